@@ -1,0 +1,44 @@
+// Hash tables in an arena. A zeroed one is empty. Neither can be iterated, so no output
+// can depend on an address.
+
+#ifndef KILN_BASE_MAP_H
+#define KILN_BASE_MAP_H
+
+#include "core/base/arena.h"
+
+typedef struct MapSlot MapSlot;
+
+// From any 64-bit key, or an address, to a number or a pointer. An absent key reads as 0 or NULL.
+typedef struct Map {
+    MapSlot *slots;
+    uint32_t count, capacity;
+} Map;
+
+uint64_t map_get(const Map *map, uint64_t key);
+void map_put(Arena *arena, Map *map, uint64_t key, uint64_t value);
+void *map_get_pointer(const Map *map, uint64_t key);
+void map_put_pointer(Arena *arena, Map *map, uint64_t key, const void *value);
+
+#define MAP_KEY(pointer) ((uint64_t)(uintptr_t)(pointer))
+
+typedef struct BytesMapSlot BytesMapSlot;
+
+typedef union MapValue {
+    uint64_t number;
+    void *pointer;
+} MapValue;
+
+// From a string of bytes, for interning.
+typedef struct BytesMap {
+    BytesMapSlot *slots;
+    uint32_t count, capacity;
+} BytesMap;
+
+// The key's value, or NULL.
+MapValue *bytes_map_find(const BytesMap *map, const void *key, size_t size);
+// The key's value, added as zero if it is absent. The key is copied, and the value never moves.
+MapValue *bytes_map_insert(Arena *arena, BytesMap *map, const void *key, size_t size);
+
+uint64_t hash_bytes(const void *bytes, size_t size);
+
+#endif
