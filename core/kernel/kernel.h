@@ -1,0 +1,15 @@
+// Translates OpenCL and SYCL kernels between LLVM IR and SPIR-V.
+
+#ifndef KILN_KERNEL_KERNEL_H
+#define KILN_KERNEL_KERNEL_H
+
+#include "core/base/compile.h"
+#include "core/kiln.h"
+
+// `language` is LLVM (text or bitcode, told apart by content) or SPIRV. `target` is SPIRV, LLVM or
+// LLVM_BITCODE. The input is raw bytes, and must outlive the compile; so does the result, in the
+// compile's arena. Any error stops the compile.
+KilnBytes kernel_translate(Compile *compile, const char *path, KilnBytes input, KilnLanguage language,
+                           KilnTarget target);
+
+#endif
