@@ -25,12 +25,19 @@ typedef struct Token {
     const Name *text;        // the spelling of an identifier, number or string
 } Token;
 
+typedef struct SourceNumbering {
+    const char *path;
+    uint32_t line;
+} SourceNumbering;
+
 typedef struct SourceFile {
     const char *path;
     const char *text; // UTF-8 or legacy bytes, ended by a NUL
     uint32_t size;
     SourcePosition start;
-    WordVec line_starts; // filled on first use
+    WordVec line_starts;             // filled on first use
+    WordVec renumbered_lines;        // the true number of each line that follows a `#line`,
+    VEC(SourceNumbering) numberings; // and what the directive calls it
 } SourceFile;
 
 typedef struct SourceLine {
@@ -51,6 +58,7 @@ typedef struct Diagnostic {
 } Diagnostic;
 
 enum { LIMIT_NESTING = 1000, LIMIT_INCLUDE_DEPTH = 200, LIMIT_TOKENS = 20000000, LIMIT_INSTANTIATION = 256 };
+enum { LIMIT_ERRORS = 200, LIMIT_WARNINGS = 10000 };
 
 // Each area numbers its diagnostics in a codes.h of its own, and a released code never changes.
 //   0001-0099 limits and requests   0100-0199 lexer, preprocessor   0200-0299 parser
@@ -72,6 +80,8 @@ typedef struct Compile {
     Loc prelude_start; // the first token that is not the user's
     VEC(Diagnostic) diagnostics;
     uint32_t error_count;
+    Map reported;        // finds repeats
+    bool report_dropped; // the latest one was a repeat
     uint32_t nesting;
     jmp_buf *boundary;
 } Compile;
@@ -81,6 +91,10 @@ SourceFile *source_add(Compile *compile, const char *path, const char *text, uin
 SourceLine source_locate(Compile *compile, SourcePosition position);
 SourceLine source_locate_token(Compile *compile, Loc loc);
 
+// Applies a `#line`. A NULL path keeps the current one; SOURCE_TRUE_LINE undoes all renumbering.
+#define SOURCE_TRUE_LINE UINT32_MAX
+void source_renumber(Compile *compile, SourcePosition directive_end, const char *path, uint32_t line);
+
 #define KILN_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 // A report that repeats an earlier one is dropped, with its notes.
@@ -89,7 +103,8 @@ KILN_PRINTF(4) void report_warning(Compile *compile, Loc loc, uint16_t code, con
 KILN_PRINTF(3) void report_note(Compile *compile, Loc loc, const char *format, ...);
 KILN_PRINTF(2) void report_hint(Compile *compile, const char *format, ...); // for the latest report
 KILN_PRINTF(5)
-void report_at(Compile *compile, Severity severity, SourcePosition position, uint16_t code, const char *format, ...);
+void report_at(Compile *compile, Severity severity, SourcePosition position, uint16_t code,
+               const char *format, ...);
 
 // These end the compile: they unwind to the boundary.
 KILN_PRINTF(4) _Noreturn void report_fatal(Compile *compile, Loc loc, uint16_t code, const char *format, ...);

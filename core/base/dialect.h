@@ -17,4 +17,7 @@ typedef struct Dialect {
     bool instance_id_is_biased; // SV_InstanceID and SV_VertexID count from the draw's base
 } Dialect;
 
+Dialect dialect_slang(void);
+Dialect dialect_hlsl(unsigned year, bool has_16_bit_types);
+
 #endif

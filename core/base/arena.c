@@ -1,0 +1,108 @@
+// Arena chunks. Large ones are mapped from the system, which zeroes a page only when it is touched.
+
+#define _DEFAULT_SOURCE // MAP_ANONYMOUS
+
+#include "core/base/arena.h"
+
+#include "core/base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+struct ArenaChunk {
+    ArenaChunk *previous;
+    size_t size;
+};
+
+// The first chunk comes from the heap, so an arena that stays small costs no system call.
+enum { HEAP_CHUNK = 8 << 10, SMALLEST_MAPPING = 1 << 20, LARGEST_STEP = 16 << 20, PAGE = 4096 };
+
+static _Noreturn void arena_give_up(Arena *arena)
+{
+    if (arena->exhausted)
+        arena->exhausted(arena->context);
+    abort();
+}
+
+static size_t arena_chunk_size(const Arena *arena, size_t needed)
+{
+    if (!arena->chunks && needed <= HEAP_CHUNK)
+        return HEAP_CHUNK;
+    size_t step = arena->reserved < SMALLEST_MAPPING ? SMALLEST_MAPPING : arena->reserved;
+    if (step > LARGEST_STEP)
+        step = LARGEST_STEP;
+    if (step < needed || (arena->limit && arena->reserved + step > arena->limit))
+        step = needed + HEAP_CHUNK;
+    return (step + PAGE - 1) & ~(size_t)(PAGE - 1);
+}
+
+static ArenaChunk *arena_chunk_new(size_t size)
+{
+    if (size == HEAP_CHUNK)
+        return calloc(1, size);
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void *arena_alloc_slow(Arena *arena, size_t size)
+{
+    if (size > SIZE_MAX / 4)
+        arena_give_up(arena);
+    size = (size + 7) & ~(size_t)7;
+    size_t chunk_size = arena_chunk_size(arena, sizeof(ArenaChunk) + size);
+    if (arena->limit && arena->reserved + chunk_size > arena->limit)
+        arena_give_up(arena);
+    ArenaChunk *chunk = arena_chunk_new(chunk_size);
+    if (!chunk)
+        arena_give_up(arena);
+    *chunk = (ArenaChunk){arena->chunks, chunk_size};
+    arena->chunks = chunk;
+    arena->reserved += chunk_size;
+
+    // Go on in whichever chunk has more room left.
+    char *memory = (char *)(chunk + 1);
+    if (chunk_size - sizeof(ArenaChunk) - size >= (uintptr_t)arena->end - (uintptr_t)arena->next) {
+        arena->next = memory + size;
+        arena->end = (char *)chunk + chunk_size;
+    }
+    return memory;
+}
+
+void arena_free(Arena *arena)
+{
+    ArenaChunk *chunk = arena->chunks;
+    arena->next = arena->end = NULL;
+    arena->chunks = NULL;
+    arena->reserved = 0;
+    while (chunk) {
+        ArenaChunk *previous = chunk->previous;
+        if (chunk->size == HEAP_CHUNK)
+            free(chunk);
+        else
+            munmap(chunk, chunk->size);
+        chunk = previous;
+    }
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size)
+{
+    void *copy = arena_alloc(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_string(Arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1);
+    return length ? memcpy(copy, text, length) : copy;
+}
+
+char *arena_printf(Arena *arena, const char *format, ...)
+{
+    Text text = {.arena = arena};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return text.bytes;
+}

@@ -1,0 +1,146 @@
+// Open addressing with linear probing, at most three quarters full.
+
+#include "core/base/map.h"
+
+#include <string.h>
+
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15u
+
+static uint64_t hash_mix(uint64_t word)
+{
+    word = (word ^ (word >> 32)) * GOLDEN_RATIO;
+    return word ^ (word >> 29);
+}
+
+static uint64_t load_bytes(const uint8_t *bytes, size_t size)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, size);
+    return word;
+}
+
+// The tail is read with overlapping loads, which need no loop.
+uint64_t hash_bytes(const void *bytes, size_t size)
+{
+    const uint8_t *next = bytes;
+    uint64_t hash = size * GOLDEN_RATIO, tail = 0;
+    if (size >= 8) {
+        const uint8_t *last = next + size - 8;
+        for (; next < last; next += 8)
+            hash = hash_mix(hash ^ load_bytes(next, 8));
+        tail = load_bytes(last, 8);
+    } else if (size >= 4) {
+        tail = load_bytes(next, 4) | load_bytes(next + size - 4, 4) << 32;
+    } else if (size) {
+        tail = next[0] | (uint64_t)next[size / 2] << 8 | (uint64_t)next[size - 1] << 16;
+    }
+    return hash_mix(hash_mix(hash ^ tail));
+}
+
+struct MapSlot {
+    uint64_t key, value;
+};
+
+// Key 0 has a slot of its own, after the others, so that a zero key can mark a free slot.
+static MapSlot *map_slot(const Map *map, uint64_t key)
+{
+    if (!key)
+        return &map->slots[map->capacity];
+    uint32_t mask = map->capacity - 1;
+    uint32_t index = (uint32_t)(hash_mix(key) >> 32) & mask;
+    while (map->slots[index].key && map->slots[index].key != key)
+        index = (index + 1) & mask;
+    return &map->slots[index];
+}
+
+static void map_grow(Arena *arena, Map *map)
+{
+    Map grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 8};
+    grown.slots = ARENA_ARRAY(arena, MapSlot, grown.capacity + 1);
+    for (uint32_t i = 0; map->slots && i <= map->capacity; i++)
+        if (map->slots[i].value)
+            *map_slot(&grown, map->slots[i].key) = map->slots[i];
+    *map = grown;
+}
+
+uint64_t map_get(const Map *map, uint64_t key)
+{
+    return map->capacity ? map_slot(map, key)->value : 0;
+}
+
+void map_put(Arena *arena, Map *map, uint64_t key, uint64_t value)
+{
+    if (map->count >= map->capacity / 4 * 3)
+        map_grow(arena, map);
+    MapSlot *slot = map_slot(map, key);
+    map->count += key ? !slot->key : !slot->value && value;
+    *slot = (MapSlot){key, value};
+}
+
+void *map_get_pointer(const Map *map, uint64_t key)
+{
+    return (void *)(uintptr_t)map_get(map, key);
+}
+
+void map_put_pointer(Arena *arena, Map *map, uint64_t key, const void *value)
+{
+    map_put(arena, map, key, MAP_KEY(value));
+}
+
+typedef struct BytesEntry {
+    MapValue value;
+    uint32_t hash, size;
+    uint8_t key[];
+} BytesEntry;
+
+struct BytesMapSlot {
+    BytesEntry *entry;
+};
+
+static BytesMapSlot *bytes_map_slot(const BytesMap *map, const void *key, size_t size, uint32_t hash)
+{
+    uint32_t mask = map->capacity - 1;
+    for (uint32_t index = hash & mask;; index = (index + 1) & mask) {
+        const BytesEntry *entry = map->slots[index].entry;
+        if (!entry ||
+            (entry->hash == hash && entry->size == size && (!size || !memcmp(entry->key, key, size))))
+            return &map->slots[index];
+    }
+}
+
+static void bytes_map_grow(Arena *arena, BytesMap *map)
+{
+    BytesMap grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 16};
+    grown.slots = ARENA_ARRAY(arena, BytesMapSlot, grown.capacity);
+    for (uint32_t i = 0; i < map->capacity; i++) {
+        BytesEntry *entry = map->slots[i].entry;
+        if (entry)
+            bytes_map_slot(&grown, entry->key, entry->size, entry->hash)->entry = entry;
+    }
+    *map = grown;
+}
+
+MapValue *bytes_map_find(const BytesMap *map, const void *key, size_t size)
+{
+    if (!map->capacity)
+        return NULL;
+    BytesEntry *entry = bytes_map_slot(map, key, size, (uint32_t)hash_bytes(key, size))->entry;
+    return entry ? &entry->value : NULL;
+}
+
+MapValue *bytes_map_insert(Arena *arena, BytesMap *map, const void *key, size_t size)
+{
+    if (map->count >= map->capacity / 4 * 3)
+        bytes_map_grow(arena, map);
+    uint32_t hash = (uint32_t)hash_bytes(key, size);
+    BytesMapSlot *slot = bytes_map_slot(map, key, size, hash);
+    if (!slot->entry) {
+        slot->entry = arena_alloc(arena, sizeof(BytesEntry) + size);
+        slot->entry->hash = hash;
+        slot->entry->size = (uint32_t)size;
+        if (size)
+            memcpy(slot->entry->key, key, size);
+        map->count++;
+    }
+    return &slot->entry->value;
+}
