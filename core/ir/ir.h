@@ -1,0 +1,267 @@
+// The structured SSA IR.
+//
+// A function owns one block. A block is a list of instructions that opens with its IR_PARAMETERs and
+// ends with one terminator. `if`, `loop`, `switch` and `scope` are instructions that own blocks, and
+// the IR_RESULTs that follow such a construct take the values that its exits carry. An exit may name
+// any enclosing construct. Scoping is lexical: a value is visible in the rest of its block and the
+// blocks nested there, and a loop's continuing block also sees the parameters of its body. Nothing
+// leaves a continuing block but the `repeat` at its end.
+//
+// There are no use lists. ir_replace turns an instruction into an alias, which ir_operand follows.
+
+#ifndef KILN_IR_H
+#define KILN_IR_H
+
+#include "core/ir/type.h"
+#include "core/kiln.h"
+
+typedef enum IrOp {
+#define IR_OP(enumerator, name, traits) IR_##enumerator,
+#include "core/ir/ops.def"
+#undef IR_OP
+    IR_OP_COUNT
+} IrOp;
+
+typedef enum IrTrait {
+    IR_TRAIT_MODULE = 1 << 0,
+    IR_TRAIT_CONSTRUCT = 1 << 1,
+    IR_TRAIT_TERMINATOR = 1 << 2,
+    IR_TRAIT_PURE = 1 << 3,
+    IR_TRAIT_READS = 1 << 4,
+    IR_TRAIT_WRITES = 1 << 5,
+    IR_TRAIT_LANES = 1 << 6,
+    IR_TRAIT_EACH = 1 << 7,
+    IR_TRAIT_COMMUTES = 1 << 8,
+} IrTrait;
+
+uint32_t ir_op_traits(IrOp op);
+const char *ir_op_name(IrOp op);
+IrOp ir_op_from_name(const char *name); // IR_INVALID if there is none
+
+typedef enum IrFlag {
+    IR_FLAG_PRECISE = 1 << 0, // on a local too: whatever is stored there is precise
+    IR_FLAG_RELAXED = 1 << 1, // min16float and the like
+    IR_FLAG_PURE = 1 << 2,
+    IR_FLAG_DEFAULT = 1 << 3,
+    IR_FLAG_UNROLL = 1 << 4,       // a hint for the driver, on a loop; `bits` holds the most iterations, or 0
+    IR_FLAG_FORCE_UNROLL = 1 << 5, // Kiln unrolls it
+    IR_FLAG_DONT_UNROLL = 1 << 6,
+    IR_FLAG_FLATTEN = 1 << 7,
+    IR_FLAG_BRANCH = 1 << 8,
+    IR_FLAG_NON_UNIFORM = 1 << 9,
+} IrFlag;
+
+typedef enum IrBarrier {
+    IR_BARRIER_GROUP_MEMORY = 1,
+    IR_BARRIER_DEVICE_MEMORY = 2,
+    IR_BARRIER_SYNCHRONIZE = 4,
+} IrBarrier;
+
+typedef enum IrSpace {
+    IR_SPACE_FUNCTION,
+    IR_SPACE_PRIVATE,
+    IR_SPACE_WORKGROUP,
+    IR_SPACE_PARAMETER, // a shader parameter as the source declares it; layout replaces it with those below
+    IR_SPACE_HANDLE,
+    IR_SPACE_UNIFORM,
+    IR_SPACE_STORAGE,
+    IR_SPACE_PUSH_CONSTANT,
+    IR_SPACE_SHADER_RECORD,
+    IR_SPACE_INPUT,
+    IR_SPACE_OUTPUT,
+    IR_SPACE_PHYSICAL,
+    IR_SPACE_TEXEL,
+    IR_SPACE_OTHER, // `storage_class` names it: ray payloads, hit attributes, task payloads
+} IrSpace;
+
+// A SPIR-V decoration or execution mode. Operands are IR_LITERALs, strings or constants.
+typedef struct IrDecoration {
+    uint32_t code, count;
+    const IrRef *operands;
+} IrDecoration;
+typedef VEC(IrDecoration) IrDecorations;
+
+typedef enum IrInterpolation {
+    IR_INTERPOLATE_FLAT = 1,
+    IR_INTERPOLATE_NO_PERSPECTIVE = 2,
+    IR_INTERPOLATE_CENTROID = 4,
+    IR_INTERPOLATE_SAMPLE = 8,
+} IrInterpolation;
+
+enum { IR_UNSET = -1 };
+
+typedef struct IrGlobal {
+    const Name *name;
+    const Annotation *annotations;
+    IrSpace space;
+    uint32_t storage_class;
+    IrRef initializer; // a constant, or a function without parameters that returns the value
+    bool is_constant;  // never written after its initializer
+    IrMatrixOrder order;
+
+    // Set by layout. A buffer is a place that holds its content: a struct, or a run-time array.
+    int32_t set, binding, location, builtin, specialization_id; // IR_UNSET where they do not apply
+    uint32_t descriptor_rank; // how many of the outer arrays run over descriptors
+    IrLayoutRule rule;
+    IrAccess access;
+    uint32_t format; // of a storage image
+    uint32_t interpolation;
+    bool keep;                 // stays in the module even if it is unused
+    IrDecorations decorations; // the rest, such as Patch, Index, Invariant and Coherent
+} IrGlobal;
+
+typedef enum IrDirection { IR_IN, IR_OUT, IR_IN_OUT } IrDirection;
+
+// All but IR_IN parameters are places, which alias nothing unless the source asks for a reference.
+typedef struct IrParameter {
+    const Name *name;
+    const Annotation *annotations;
+    Loc loc;
+    IrDirection direction;
+    IrMatrixOrder order;
+    bool no_diff;
+} IrParameter;
+
+typedef enum IrInlining { IR_INLINE_DEFAULT, IR_INLINE_ALWAYS, IR_INLINE_NEVER } IrInlining;
+
+typedef struct IrFunction {
+    const Name *name;
+    const Annotation *annotations; // its attributes, and its result's semantic
+    const IrType *result;
+    IrParameter *parameters; // one for each of the body's
+    uint32_t parameter_count;
+    IrRef body;
+    IrInlining inlining;
+    bool exported;
+} IrFunction;
+
+// Lowering names the user's function. Layout replaces it with one that has no parameters.
+typedef struct IrEntryPoint {
+    const Name *name;
+    KilnStage stage;
+    IrRef function;
+    IrRef patch_function;    // a hull shader's
+    VEC(IrRef) interface;    // its inputs and outputs, used or not
+    IrRef workgroup_size[3]; // constants
+    IrDecorations modes;
+} IrEntryPoint;
+
+// Inline SPIR-V, as a flat list of items in which each instruction opens with an OPCODE.
+typedef enum IrAssemblyItemKind {
+    IR_ASSEMBLY_OPCODE,  // `name` ("OpIAdd"), or else `number`
+    IR_ASSEMBLY_NUMBER,  // `number`
+    IR_ASSEMBLY_WORD,    // `name`: an enumerant or an extended instruction, as the grammar reads it here
+    IR_ASSEMBLY_OR,      // joins its neighbours into one mask
+    IR_ASSEMBLY_STRING,  // `name`
+    IR_ASSEMBLY_ID,      // %`name`, local to this block
+    IR_ASSEMBLY_RESULT,  // the block's own value
+    IR_ASSEMBLY_OPERAND, // the instruction's operand `number`: a value, place, IR_LITERAL or IR_TYPE_OPERAND
+    IR_ASSEMBLY_SET,     // the extended instruction set `name`
+} IrAssemblyItemKind;
+
+typedef struct IrAssemblyItem {
+    IrAssemblyItemKind kind;
+    uint32_t number;
+    const Name *name;
+    Loc loc;
+} IrAssemblyItem;
+
+typedef struct IrAssembly {
+    const IrAssemblyItem *items; // operands are in SPIR-V's order: result type, result, the rest
+    uint32_t count;
+} IrAssembly;
+
+typedef struct IrInst {
+    uint16_t op, flags;
+    Loc loc; // 0 in the prelude; inlining gives such instructions the place of the call
+    const IrType *type;
+    IrRef *operands;
+    uint32_t count;
+    IrRef parent; // an instruction's block, or a block's construct or function
+    IrRef previous, next;
+    union {
+        uint64_t bits;
+        const Name *name; // also the user's name for a local or parameter
+        IrGlobal *global;
+        IrFunction *function;
+        const IrAssembly *assembly;
+        struct {
+            IrRef first, last; // of a block
+        };
+    };
+} IrInst;
+
+enum { IR_PAGE_BITS = 6 };
+
+typedef VEC(IrRef) IrRefs;
+
+struct IrModule {
+    Compile *compile;
+    Arena *arena;
+    VEC(IrInst *) pages; // so an IrInst never moves
+    uint32_t inst_count, type_count;
+    IrRefs globals; // shader parameters, used or not, are in the order of declaration
+    IrRefs functions;
+    VEC(IrEntryPoint *) entry_points;
+    uint64_t ops_seen[(IR_OP_COUNT + 63) / 64]; // lets the pipeline skip a pass that has nothing to do
+    struct IrTables *tables;                    // interned types and constants
+};
+
+IrModule *ir_module_new(Compile *compile);
+bool ir_module_has(const IrModule *module, IrOp op); // whether one was ever made
+
+static inline IrInst *ir_inst(const IrModule *module, IrRef ref)
+{
+    return &module->pages.items[ref >> IR_PAGE_BITS][ref & ((1U << IR_PAGE_BITS) - 1)];
+}
+
+static inline IrOp ir_op(const IrModule *module, IrRef ref)
+{
+    return (IrOp)ir_inst(module, ref)->op;
+}
+
+static inline const IrType *ir_type_of(const IrModule *module, IrRef ref)
+{
+    return ir_inst(module, ref)->type;
+}
+
+IrRef ir_resolve(const IrModule *module, IrRef ref);                 // follows aliases
+IrRef ir_operand(const IrModule *module, IrRef ref, uint32_t index); // IR_NONE past the last
+void ir_set_operand(IrModule *module, IrRef ref, uint32_t index, IrRef value);
+void ir_add_operand(IrModule *module, IrRef ref, IrRef value);
+void ir_replace(IrModule *module, IrRef old, IrRef value); // removes `old`; its users get `value`
+void ir_remove(IrModule *module, IrRef ref);
+IrRef ir_place_root(const IrModule *module, IrRef place); // what a chain of accesses starts from
+
+#define IR_EACH(each, module, block)                                                                         \
+    for (IrRef each = ir_inst(module, block)->first; each; each = ir_inst(module, each)->next)
+
+// The body may remove or replace `each`. What it inserts after `each` is not visited.
+#define IR_EACH_SAFE(each, module, block)                                                                    \
+    for (IrRef each = ir_inst(module, block)->first, each##_next;                                            \
+         each && (each##_next = ir_inst(module, each)->next, true); each = each##_next)
+
+// Calls `visit` on each instruction under a block in program order, as IR_EACH_SAFE does.
+void ir_walk(IrModule *module, IrRef block, void (*visit)(void *context, IrRef ref), void *context);
+
+// Constants are interned.
+IrRef ir_constant(IrModule *module, const IrType *scalar, uint64_t bits);
+IrRef ir_number(IrModule *module, const IrType *numeric, double value); // converted, in every component
+IrRef ir_bool(IrModule *module, bool value);
+IrRef ir_int(IrModule *module, int32_t value);
+IrRef ir_uint(IrModule *module, uint32_t value);
+IrRef ir_zero(IrModule *module, const IrType *type);
+IrRef ir_undefined(IrModule *module, const IrType *type);
+IrRef ir_string(IrModule *module, const Name *text);
+IrRef ir_literal(IrModule *module, uint32_t word);
+IrRef ir_type_operand(IrModule *module, const IrType *type);
+bool ir_is_constant(const IrModule *module, IrRef ref); // known now, so not a specialization constant
+bool ir_as_integer(const IrModule *module, IrRef ref, int64_t *value);
+
+IrRef ir_global(IrModule *module, const Name *name, const IrType *content, IrSpace space, Loc loc);
+IrRef ir_specialization(IrModule *module, const Name *name, IrRef default_value,
+                        Loc loc); // listed among the globals
+IrRef ir_function(IrModule *module, const Name *name, const IrType *result, Loc loc); // with an empty body
+IrRef ir_function_add_parameter(IrModule *module, IrRef function, const IrType *type, IrParameter parameter);
+
+#endif
