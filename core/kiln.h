@@ -65,7 +65,13 @@ typedef enum KilnStage {
 } KilnStage;
 
 const char *kiln_stage_name(KilnStage stage);
-KilnStage kiln_stage_from_name(const char *name); // KILN_STAGE_AUTO if it names none
+KilnStage kiln_stage_from_name(const char *name);       // KILN_STAGE_AUTO if it names none
+KilnStage kiln_stage_from_profile(const char *profile); // such as "ps_6_0"
+const char *kiln_language_name(KilnLanguage language);
+KilnLanguage kiln_language_from_name(const char *name); // KILN_LANGUAGE_AUTO if it names none
+KilnLanguage kiln_language_from_path(const char *path);
+const char *kiln_target_name(KilnTarget target);
+bool kiln_target_from_name(const char *name, KilnTarget *target);
 
 typedef struct KilnEntryPoint {
     const char *name;
@@ -94,6 +100,32 @@ typedef struct KilnRequest {
     const KilnSetting *options;
     size_t option_count;
 } KilnRequest;
+
+// How a KilnSetting spells an option's value.
+typedef enum KilnOptionKind {
+    KILN_OPTION_FLAG,   // "true" or "false"
+    KILN_OPTION_NUMBER, // in decimal
+    KILN_OPTION_CHOICE, // one of `choices`
+    KILN_OPTION_STRING,
+    KILN_OPTION_LIST,    // each setting adds an item; for the other kinds, the last setting wins
+    KILN_OPTION_BINDING, // "BINDING SET"
+} KilnOptionKind;
+
+typedef struct KilnOption {
+    const char *name;
+    KilnOptionKind kind;
+    uint32_t initial, maximum; // of a flag or a number
+    const char *choices;       // "a|b|c", the default first
+    const char *help;
+} KilnOption;
+
+const KilnOption *kiln_options(size_t *count);
+const KilnOption *kiln_option_find(const char *name); // or NULL
+
+// The request's language, target, entry points and options as one string, for cache keys: the order of
+// settings and the spelling out of defaults do not change it. If they are wrong, `valid` becomes false and
+// the string says why. The caller frees it. NULL if memory is short.
+char *kiln_request_canonical(const KilnRequest *request, bool *valid);
 
 typedef struct KilnFiles {
     // Returns false if there is no such file. The bytes must last until the scan is freed. A path has

@@ -1,0 +1,14 @@
+// The second half of options_parse: what follows from the options that a request gave.
+
+#ifndef KILN_OPTIONS_RESOLVE_H
+#define KILN_OPTIONS_RESOLVE_H
+
+#include "core/options/options.h"
+
+// Returns NULL, or what is wrong.
+const char *options_resolve(Arena *arena, const KilnRequest *request, Options *options);
+
+// Reads a decimal number, and moves past it and the spaces after it.
+bool options_read_number(const char **cursor, uint32_t *number);
+
+#endif
