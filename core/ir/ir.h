@@ -34,7 +34,13 @@ typedef enum IrTrait {
     IR_TRAIT_COMMUTES = 1 << 8,
 } IrTrait;
 
-uint32_t ir_op_traits(IrOp op);
+extern const uint16_t ir_traits[IR_OP_COUNT];
+
+static inline uint32_t ir_op_traits(IrOp op)
+{
+    return ir_traits[op];
+}
+
 const char *ir_op_name(IrOp op);
 IrOp ir_op_from_name(const char *name); // IR_INVALID if there is none
 
@@ -49,6 +55,7 @@ typedef enum IrFlag {
     IR_FLAG_FLATTEN = 1 << 7,
     IR_FLAG_BRANCH = 1 << 8,
     IR_FLAG_NON_UNIFORM = 1 << 9,
+    IR_FLAG_NO_DIFF = 1 << 10, // on a call: no derivative flows through it
 } IrFlag;
 
 typedef enum IrBarrier {
@@ -124,6 +131,19 @@ typedef struct IrParameter {
 
 typedef enum IrInlining { IR_INLINE_DEFAULT, IR_INLINE_ALWAYS, IR_INLINE_NEVER } IrInlining;
 
+typedef enum IrDerivative { IR_DERIVATIVE_FORWARD, IR_DERIVATIVE_BACKWARD, IR_DERIVATIVE_COUNT } IrDerivative;
+
+// To ask for a derivative, make a function whose body holds only its parameters, and set `derivative_of`.
+// A parameter or result is differentiable if its type has a differential and it is not `no_diff`. With
+// Pair for a struct {primal, differential}, the signature follows from the primal function's:
+//
+//                   in T          out T              inout T       result T
+//   forward         in Pair       out Pair           inout Pair    result Pair
+//     otherwise     in T          out T              inout T       result T
+//   backward        inout Pair    in differential    inout Pair    a last parameter, in differential
+//     otherwise     in T          dropped            in T          dropped
+//
+// Custom derivatives have the same signatures.
 typedef struct IrFunction {
     const Name *name;
     const Annotation *annotations; // its attributes, and its result's semantic
@@ -133,6 +153,13 @@ typedef struct IrFunction {
     IrRef body;
     IrInlining inlining;
     bool exported;
+
+    IrRef derivative_of; // may itself be a request for a derivative
+    IrDerivative derivative;
+    IrRef custom_derivatives[IR_DERIVATIVE_COUNT];
+    IrRef primal_substitute; // stands in for this function inside derivatives
+    bool no_diff;            // no derivative flows through calls to it
+    bool no_diff_result;
 } IrFunction;
 
 // Lowering names the user's function. Layout replaces it with one that has no parameters.
@@ -204,6 +231,8 @@ struct IrModule {
     IrRefs functions;
     VEC(IrEntryPoint *) entry_points;
     uint64_t ops_seen[(IR_OP_COUNT + 63) / 64]; // lets the pipeline skip a pass that has nothing to do
+    bool has_derivatives;                       // whoever sets a `derivative_of` sets this too
+    bool keeps_names;                           // whether ir_name_value records anything
     struct IrTables *tables;                    // interned types and constants
 };
 
@@ -225,12 +254,31 @@ static inline const IrType *ir_type_of(const IrModule *module, IrRef ref)
     return ir_inst(module, ref)->type;
 }
 
-IrRef ir_resolve(const IrModule *module, IrRef ref);                 // follows aliases
-IrRef ir_operand(const IrModule *module, IrRef ref, uint32_t index); // IR_NONE past the last
+IrRef ir_resolve(const IrModule *module, IrRef ref); // follows aliases
+
+// IR_NONE past the last.
+static inline IrRef ir_operand(const IrModule *module, IrRef ref, uint32_t index)
+{
+    IrInst *inst = ir_inst(module, ref);
+    if (index >= inst->count)
+        return IR_NONE;
+    if (ir_op(module, inst->operands[index]) == IR_ALIAS)
+        inst->operands[index] = ir_resolve(module, inst->operands[index]);
+    return inst->operands[index];
+}
+
+const IrRef *ir_operands(const IrModule *module, IrRef ref); // all of them, with aliases followed
 void ir_set_operand(IrModule *module, IrRef ref, uint32_t index, IrRef value);
 void ir_add_operand(IrModule *module, IrRef ref, IrRef value);
-void ir_replace(IrModule *module, IrRef old, IrRef value); // removes `old`; its users get `value`
-void ir_remove(IrModule *module, IrRef ref);
+void ir_replace(IrModule *module, IrRef old, IrRef value);      // removes `old`; its users get `value`
+void ir_remove(IrModule *module, IrRef ref);                    // it stays readable, with no parent
+void ir_add_flags(IrModule *module, IrRef ref, uint32_t flags); // leaves constants alone, as they are shared
+IrRef ir_owner(const IrModule *module, IrRef ref); // the construct or function whose block holds it
+
+// The user's name for a value: that of its local or parameter, or of the variable that it was stored in.
+const Name *ir_value_name(const IrModule *module, IrRef ref);
+void ir_name_value(IrModule *module, IrRef ref, const Name *name); // the first name stays
+
 IrRef ir_place_root(const IrModule *module, IrRef place); // what a chain of accesses starts from
 
 #define IR_EACH(each, module, block)                                                                         \
@@ -241,10 +289,41 @@ IrRef ir_place_root(const IrModule *module, IrRef place); // what a chain of acc
     for (IrRef each = ir_inst(module, block)->first, each##_next;                                            \
          each && (each##_next = ir_inst(module, each)->next, true); each = each##_next)
 
+// Whether two instructions agree in op, type, bits and operands, and a hash of those.
+bool ir_inst_equal(const IrInst *left, const IrInst *right);
+uint32_t ir_inst_hash(const IrInst *inst);
+
 // Calls `visit` on each instruction under a block in program order, as IR_EACH_SAFE does.
 void ir_walk(IrModule *module, IrRef block, void (*visit)(void *context, IrRef ref), void *context);
 
+// From IrRefs to numbers, 0 where nothing was set. Start one as `IrTable table = {.module = module}`.
+typedef struct IrTable {
+    IrModule *module;
+    uint32_t **pages;
+    uint32_t page_count;
+} IrTable;
+
+enum { IR_TABLE_PAGE_BITS = 8, IR_TABLE_PAGE_SIZE = 1 << IR_TABLE_PAGE_BITS };
+
+void ir_table_add_page(IrTable *table, uint32_t page);
+void ir_table_release(IrTable *table); // empties it, and lets other tables reuse its memory
+
+static inline uint32_t ir_table_get(const IrTable *table, IrRef ref)
+{
+    uint32_t page = ref >> IR_TABLE_PAGE_BITS;
+    return page < table->page_count && table->pages[page] ? table->pages[page][ref % IR_TABLE_PAGE_SIZE] : 0;
+}
+
+static inline void ir_table_set(IrTable *table, IrRef ref, uint32_t value)
+{
+    uint32_t page = ref >> IR_TABLE_PAGE_BITS;
+    if (page >= table->page_count || !table->pages[page])
+        ir_table_add_page(table, page);
+    table->pages[page][ref % IR_TABLE_PAGE_SIZE] = value;
+}
+
 // Constants are interned.
+IrRef ir_intern(IrModule *module, const IrInst *pattern); // by its op, type, bits and operands
 IrRef ir_constant(IrModule *module, const IrType *scalar, uint64_t bits);
 IrRef ir_number(IrModule *module, const IrType *numeric, double value); // converted, in every component
 IrRef ir_bool(IrModule *module, bool value);
@@ -256,7 +335,13 @@ IrRef ir_string(IrModule *module, const Name *text);
 IrRef ir_literal(IrModule *module, uint32_t word);
 IrRef ir_type_operand(IrModule *module, const IrType *type);
 bool ir_is_constant(const IrModule *module, IrRef ref); // known now, so not a specialization constant
-bool ir_as_integer(const IrModule *module, IrRef ref, int64_t *value);
+bool ir_as_integer(const IrModule *module, IrRef ref, int64_t *value); // of a constant integer or bool
+bool ir_as_real(const IrModule *module, IrRef ref, double *value);     // of any constant scalar
+bool ir_is_number(const IrModule *module, IrRef ref, double value); // a constant, with it in every component
+
+// A constant for `value`, if it is computed from constants and specialization constants by operations
+// that SPIR-V allows outside a function. Otherwise IR_NONE.
+IrRef ir_as_module_constant(IrModule *module, IrRef value);
 
 IrRef ir_global(IrModule *module, const Name *name, const IrType *content, IrSpace space, Loc loc);
 IrRef ir_specialization(IrModule *module, const Name *name, IrRef default_value,
