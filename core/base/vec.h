@@ -12,7 +12,8 @@
     }
 
 // Returns storage for at least `needed` items that holds the first `count`. The old storage stays readable.
-void *vec_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t needed, size_t item_size);
+void *vec_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t needed,
+               size_t item_size);
 
 #define VEC_RESERVE(arena, vec, needed)                                                                      \
     ((size_t)(needed) > (vec)->capacity                                                                      \
@@ -32,7 +33,7 @@ void *vec_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity, si
 
 // Runs with `each` pointing at every item in turn. The vector must not grow meanwhile.
 #define VEC_EACH(each, vec)                                                                                  \
-    for (__typeof__((vec)->items) each = (vec)->items; each && each < (vec)->items + (vec)->count; each++)
+    for (__typeof__(&*(vec)->items) each = (vec)->items; each && each < (vec)->items + (vec)->count; each++)
 
 typedef VEC(uint32_t) WordVec;
 
