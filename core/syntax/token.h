@@ -61,6 +61,9 @@ void token_intern_keywords(NameTable *names);
 const char *token_kind_spelling(TokenKind kind); // of a punctuator
 const char *token_spelling(const Token *token);
 
+// How tightly a binary operator binds, from 1 for `||`; 0 for any other token.
+unsigned token_precedence(TokenKind kind);
+
 static inline Keyword token_keyword(const Token *token)
 {
     return token->kind == TOKEN_IDENTIFIER ? (Keyword)token->text->keyword : KEYWORD_NONE;
