@@ -29,7 +29,8 @@ enum {
 enum { DIALECTS_SLANG = 1, DIALECTS_HLSL = 2 };
 
 // A family of overloads over one numeric type T, which is the common type of the arguments, moved to
-// the nearest of `scalars` and `shapes`. The signature has a letter for the result and one for each parameter:
+// the nearest of `scalars` and `shapes`. The signature has a letter for the result and one for each
+// parameter:
 //
 //   T  T itself        S  its element        X  it transposed        v  void
 //   b i u f h d l q s w  its shape of bool, int, uint, float, half, double, int64, uint64, int16, uint16
@@ -62,8 +63,11 @@ typedef struct PreludeSource {
 //   "Type.name"    the extensions of Type, each cut down to its members of that name, and without its bases
 //   "Type:"        the extensions of Type that have bases, without their members
 //
-// Type is a struct's or an interface's name, or `scalar` (also `extension<T : I> T`), `vector`, `matrix`, `Array`,
-// `Tuple`, `Ptr`, `String` or `enum`. A constructor is named __init and a subscript operator[].
+// Type is a struct's or an interface's name, or `scalar` (also `extension<T : I> T`), `vector`, `matrix`,
+// `Array`, `Tuple`, `Ptr`, `String` or `enum`. A constructor is named __init and a subscript operator[].
 PreludeSource prelude_source(const char *key, size_t length, bool is_slang);
+
+// Every key in turn, then NULL.
+const char *prelude_key(uint32_t index);
 
 #endif

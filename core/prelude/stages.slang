@@ -1,0 +1,103 @@
+// What belongs to one stage: geometry streams, patches, mesh outputs, fragment inputs, and debugging.
+
+#each Name | vertices
+#   Point    | 1
+#   Line     | 2
+#   Triangle | 3
+[__handle(stream, @vertices)] struct @NameStream<T> {
+    void Append(T vertex) { __ir<void>(stream_append, this, vertex); }
+    void RestartStrip() { __ir<void>(stream_restart, this); }
+}
+#end
+
+// The numbers are IrRoles.
+#each Name | role
+#   Input  | 1
+#   Output | 2
+[__handle(array, @role)] struct @NamePatch<T, let N : int> {
+    __subscript(uint index) -> T { get { return __ir<T>(extract, this, index); } }
+    static const int Length = N;
+}
+#end
+
+#each Name | role
+#   Vertices   | 3
+#   Indices    | 4
+#   Primitives | 5
+[__slang] [__handle(array, @role)] struct Output@Name<T, let N : int> {
+    __subscript(uint index) -> T { [mutating] ref { return __ir_place<T>(access, __place(this), index); } }
+}
+#end
+
+void SetMeshOutputCounts(uint vertex_count, uint primitive_count)
+{
+    spirv_asm { OpSetMeshOutputsEXT $vertex_count $primitive_count };
+}
+
+// The payload is usually groupshared, so it is read only once every invocation has written its part.
+void DispatchMesh<T>(uint x, uint y, uint z, __constref T data)
+{
+    GroupMemoryBarrierWithGroupSync();
+    __emit_mesh_tasks<T>(x, y, z, data, __ir_place<T>(stage_variable, 5402));
+}
+
+void __emit_mesh_tasks<T>(uint x, uint y, uint z, T data, __ref T variable)
+{
+    variable = data;
+    spirv_asm { OpEmitMeshTasksEXT $x $y $z &variable };
+}
+
+[__slang] uint3 WorkgroupSize() { return __ir<uint3>(builtin, 25); }
+
+bool IsHelperLane() { return spirv_asm { result:$$bool = OpIsHelperInvocationEXT }; }
+
+// The numbers are those of GLSL.std.450's instructions.
+T EvaluateAttributeCentroid<T>(T input) { return __ir<T>(interpolate, input, 76); }
+[__slang] T EvaluateAttributeAtCentroid<T>(T input) { return __ir<T>(interpolate, input, 76); }
+T EvaluateAttributeAtSample<T>(T input, uint index) { return __ir<T>(interpolate, input, 77, index); }
+T EvaluateAttributeSnapped<T>(T input, int2 offset) { return __ir<T>(interpolate, input, 78, float2(offset) / 16.0f); }
+T GetAttributeAtVertex<T, I>(T input, I vertex) { return __ir<T>(vertex_attribute, input, uint(vertex)); }
+
+#each name | Name
+#   begin | Begin
+#   end   | End
+[__slang] void @nameInvocationInterlock()
+{
+    spirv_asm {
+        OpCapability FragmentShaderPixelInterlockEXT;
+        OpExecutionMode __entryPoint PixelInterlockOrderedEXT;
+        Op@NameInvocationInterlockEXT
+    };
+}
+#end
+
+[__slang] uint2 getRealtimeClock() { return spirv_asm { result:$$uint2 = OpReadClockKHR Device }; }
+[__slang] uint getRealtimeClockLow() { return getRealtimeClock().x; }
+
+void printf(String format) { spirv_asm { %done:$$void = OpExtInst debugPrintf 1 $format }; }
+
+#each generics | parameters | operands
+#   A | A a | $a
+#   A, B | A a, B b | $a $b
+#   A, B, C | A a, B b, C c | $a $b $c
+#   A, B, C, D | A a, B b, C c, D d | $a $b $c $d
+#   A, B, C, D, E | A a, B b, C c, D d, E e | $a $b $c $d $e
+#   A, B, C, D, E, F | A a, B b, C c, D d, E e, F f | $a $b $c $d $e $f
+#   A, B, C, D, E, F, G | A a, B b, C c, D d, E e, F f, G g | $a $b $c $d $e $f $g
+#   A, B, C, D, E, F, G, H | A a, B b, C c, D d, E e, F f, G g, H h | $a $b $c $d $e $f $g $h
+#   A, B, C, D, E, F, G, H, I | A a, B b, C c, D d, E e, F f, G g, H h, I i | $a $b $c $d $e $f $g $h $i
+#   A, B, C, D, E, F, G, H, I, J | A a, B b, C c, D d, E e, F f, G g, H h, I i, J j | $a $b $c $d $e $f $g $h $i $j
+void printf<@generics>(String format, @parameters)
+{
+    spirv_asm { %done:$$void = OpExtInst debugPrintf 1 $format @operands };
+}
+#end
+
+[__hlsl] void DebugBreak()
+{
+    spirv_asm {
+        OpExtension "SPV_KHR_non_semantic_info";
+        %set = OpExtInstImport "NonSemantic.DebugBreak";
+        %done:$$void = OpExtInst %set 1
+    };
+}
