@@ -9,6 +9,7 @@
 typedef enum Embedding {
     EMBED_NONE,
     EMBED_DXC_HEADER,
+    EMBED_BUILD_HEADER,
     EMBED_TEXT,
     EMBED_U8,
     EMBED_U16,
@@ -32,6 +33,7 @@ typedef struct Job {
 typedef struct Command {
     Arena *arena;
     const char *program; // the name that it was called by, such as "llvm-spirv-19"
+    bool is_served;      // the code goes into a reply, so a command without an output wants no listing
     VEC(Job *) jobs;
     const char *depfile;
     const char *depfile_target;   // in place of the outputs' paths
@@ -66,6 +68,9 @@ typedef struct Tool {
 
 // The tool that a subcommand or a symlink names, or NULL.
 const Tool *tool_find(const char *name);
+
+// A file of arguments as a string, less any byte-order mark. NULL if it is UTF-16 or not text.
+const char *arguments_text(Arena *arena, KilnBytes file);
 
 // Splits the text of a response file at white space, minding quotes.
 void arguments_split(Arena *arena, const char *text, Strings *arguments);
