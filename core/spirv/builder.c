@@ -14,6 +14,12 @@ void spirv_builder_init(SpirvBuilder *b, Compile *compile, uint8_t version)
 
 WordVec spirv_finish(SpirvBuilder *b)
 {
+    WordVec *extensions = &b->sections[SPIRV_SECTION_EXTENSIONS];
+    VEC_EACH (name, &b->extensions) {
+        uint32_t start = spirv_begin(b, extensions, SpvOpExtension);
+        spirv_add_string(b, extensions, *name, strlen(*name));
+        spirv_end(b, extensions, start);
+    }
     size_t size = SPIRV_HEADER_WORDS;
     for (int i = 0; i < SPIRV_SECTION_COUNT; i++)
         size += b->sections[i].count;

@@ -19,10 +19,6 @@ void spirv_require_extension(SpirvBuilder *b, const char *name)
     if (spirv_has_extension(b, name))
         return;
     VEC_PUSH(b->arena, &b->extensions, arena_string(b->arena, name, strlen(name)));
-    WordVec *stream = &b->sections[SPIRV_SECTION_EXTENSIONS];
-    uint32_t start = spirv_begin(b, stream, SpvOpExtension);
-    spirv_add_string(b, stream, name, strlen(name));
-    spirv_end(b, stream, start);
 }
 
 static void require_version(SpirvBuilder *b, const SpirvEntry *entry)

@@ -52,6 +52,7 @@ class Kind:
         for name in [row.get("opname", row.get("enumerant")), *row.get("aliases", [])]:
             if name not in entry.names:
                 entry.names.append(name)
+        entry.is_new |= is_new and not set(row.get("extensions", [])) <= set(entry.extensions)
         entry.capabilities += row.get("capabilities", [])
         entry.extensions += row.get("extensions", [])
         version = row.get("version", "None" if row.get("extensions") else "1.0")
