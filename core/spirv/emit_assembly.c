@@ -97,17 +97,32 @@ static void read_enumerant(Assembler *a, SpirvKind kind)
     } while (word);
 }
 
-static SpirvId import_set(Assembler *a, const Name *name)
+// The name of the extended instruction set that a bare word stands for, or NULL.
+static const char *set_of_word(const IrAssemblyItem *item)
 {
-    bool is_glsl = name_is(name, "GLSL.std.450") || name_is(name, "glsl450");
-    a->set = is_glsl ? SPIRV_KIND_GlslStd450 : SPIRV_KIND_LiteralExtInstInteger;
-    return spirv_import(a->e->b, is_glsl ? "GLSL.std.450" : name->text);
+    if (item->kind != IR_ASSEMBLY_WORD && item->kind != IR_ASSEMBLY_SET)
+        return NULL;
+    if (name_is(item->name, "glsl450"))
+        return "GLSL.std.450";
+    if (name_is(item->name, "debugPrintf"))
+        return "NonSemantic.DebugPrintf";
+    return item->kind == IR_ASSEMBLY_SET ? item->name->text : NULL;
+}
+
+static SpirvId import_set(Assembler *a, const char *name)
+{
+    a->set = strcmp(name, "GLSL.std.450") == 0 ? SPIRV_KIND_GlslStd450 : SPIRV_KIND_LiteralExtInstInteger;
+    if (strncmp(name, "SPV_", strlen("SPV_")) == 0)
+        spirv_require_extension(a->e->b, name);
+    return spirv_import(a->e->b, name);
 }
 
 static SpirvId read_id(Assembler *a, SpirvKind kind)
 {
     Emitter *e = a->e;
     const IrAssemblyItem *item = a->next;
+    if (set_of_word(item))
+        return import_set(a, set_of_word(a->next++));
     if (item->kind == IR_ASSEMBLY_NUMBER || item->kind == IR_ASSEMBLY_WORD || item->kind == IR_ASSEMBLY_OR) {
         SpirvKind words =
             kind == SPIRV_KIND_IdMemorySemantics ? SPIRV_KIND_MemorySemantics : SPIRV_KIND_Scope;
@@ -118,7 +133,7 @@ static SpirvId read_id(Assembler *a, SpirvKind kind)
     a->next++;
     switch (item->kind) {
     case IR_ASSEMBLY_STRING: return spirv_string(e->b, item->name->text, item->name->length);
-    case IR_ASSEMBLY_SET: return import_set(a, item->name);
+
     case IR_ASSEMBLY_OPERAND: return emit_operand(e, a->ref, item->number);
     default: return local_id(a, item);
     }
@@ -280,7 +295,7 @@ static void place_instruction(Assembler *a, SpvOp op, const SpirvEntry *entry)
         spirv_require_extension(e->b, (const char *)a->words.items);
     } else if (op == SpvOpExtInstImport) {
         const char *name = (const char *)(a->words.items + 1);
-        map_put(e->arena, &a->ids, id_key(a->result), import_set(a, name_of(e->compile->names, name)));
+        map_put(e->arena, &a->ids, id_key(a->result), import_set(a, name));
     } else if (op == SpvOpExecutionMode || op == SpvOpExecutionModeId) {
         VEC_PUSH(e->arena, &e->function_uses->modes, (RequestedMode){op, a->words});
         a->words = (WordVec){0};

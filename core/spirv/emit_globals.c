@@ -162,6 +162,7 @@ SpirvId emit_global(Emitter *e, IrRef ref)
 
     emit_name(e, id, global->name);
     decorate_variable(e, id, global, content);
+    emit_required_by(e, global->annotations);
     emit_aliasing(e, id, content);
     if (inst->flags & IR_FLAG_RELAXED)
         spirv_decorate(e->b, id, SPIRV_WORDS(SpvDecorationRelaxedPrecision));

@@ -83,9 +83,11 @@ static SpirvId struct_type(Emitter *e, const IrType *type)
         spirv_define_pointer(e->b, forward, SpvStorageClassPhysicalStorageBuffer, id);
 
     emit_name(e, id, type->name);
-    for (uint32_t i = 0; i < type->count && !e->options->strip_names; i++)
-        if (type->fields[i].name)
+    for (uint32_t i = 0; i < type->count; i++) {
+        if (type->fields[i].name && !e->options->strip_names)
             spirv_member_name(e->b, id, i, type->fields[i].name->text);
+        emit_stated_decorations(e, type->fields[i].annotations, SPIRV_WORDS(id, i));
+    }
     const LaidType *facts = spirv_laid_facts(e->laid, type);
     if (facts)
         decorate_layout(e, id, type, facts);
@@ -183,6 +185,7 @@ SpirvId emit_type(Emitter *e, const IrType *type)
         compile_enter(e->compile, e->loc);
         id = make_type(e, type);
         compile_leave(e->compile);
+        emit_required_by(e, type->annotations);
         map_put(e->arena, &e->types, type->id, id);
     }
     return id;

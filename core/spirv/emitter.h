@@ -113,6 +113,12 @@ SpirvId emit_texel_pointer(Emitter *e, IrRef texel);
 // emit_assembly.c
 SpirvId emit_assembly(Emitter *e, IrRef ref);
 
+// emit_attributes.c
+void emit_required_by(Emitter *e, const Annotation *annotations);
+// Also does the above. The target is an id, or a struct and its member.
+void emit_stated_decorations(Emitter *e, const Annotation *annotations, const uint32_t *target,
+                             uint32_t count);
+
 // emit_debug.c: these do nothing without debug information.
 void emit_debug_module(Emitter *e);
 void emit_debug_global(Emitter *e, IrRef global);
