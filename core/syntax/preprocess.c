@@ -131,7 +131,7 @@ PreprocessedFile preprocess_file(Preprocessor *preprocessor, LoadedFile *file)
         }
         if (compile->tokens.count == compile->tokens.capacity || compile->tokens.count >= LIMIT_TOKENS)
             grow_tokens(preprocessor, token.position);
-        token.flags |= preprocessor->packing;
+        token.flags |= preprocessor->packing | (preprocessor->version >= SLANG_2026 ? TOKEN_HAS_TUPLES : 0);
         compile->tokens.items[compile->tokens.count++] = token;
     } while (token.kind != TOKEN_END);
     return (PreprocessedFile){first, compile->tokens.count - 1, preprocessor->version};

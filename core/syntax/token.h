@@ -44,6 +44,7 @@ typedef enum TokenFlags {
     // The `#pragma pack_matrix` in force at this token, if any.
     TOKEN_PACKS_ROW_MAJOR = 8,
     TOKEN_PACKS_COLUMN_MAJOR = 16,
+    TOKEN_HAS_TUPLES = 32, // is Slang 2026 or later, where `(a, b)` is a tuple
 } TokenFlags;
 
 // No word is reserved here: each is an identifier, whose Name carries this number.
