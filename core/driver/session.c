@@ -1,0 +1,76 @@
+// Sessions, and the boundary to which a compile unwinds.
+
+#include "core/driver/driver.h"
+
+#include <stdlib.h>
+
+// Names are kept between compiles, up to this many bytes.
+enum { KEPT_NAMES = 16 << 20 };
+
+KilnSession *kiln_session_new(size_t memory_limit)
+{
+    KilnSession *session = calloc(1, sizeof *session);
+    if (session)
+        session->memory_limit = memory_limit;
+    return session;
+}
+
+void kiln_session_free(KilnSession *session)
+{
+    if (session)
+        arena_free(&session->names.arena);
+    free(session);
+}
+
+void kiln_scan_free(KilnScan *scan)
+{
+    if (!scan)
+        return;
+    KilnSession *session = scan->session;
+    bool is_worn = session->names.arena.reserved > KEPT_NAMES || scan->result.status == KILN_OUT_OF_MEMORY;
+    if (!--session->scan_count && is_worn) {
+        arena_free(&session->names.arena);
+        session->names = (NameTable){0};
+        session->has_keywords = false;
+    }
+    arena_free(&scan->arena);
+    free(scan);
+}
+
+// Allocates nothing.
+static void run_out_of_memory(void *context)
+{
+    KilnScan *scan = context;
+    scan->result.status = KILN_OUT_OF_MEMORY;
+    scan->out_of_memory = (KilnDiagnostic){KILN_ERROR, "E0003", .message = "the compile needs more memory than its limit"};
+    compile_stop(&scan->compile);
+}
+
+static void run_bounded(KilnScan *scan, void (*step)(KilnScan *))
+{
+    jmp_buf boundary;
+    Arena *arenas[] = {&scan->arena, &scan->session->names.arena};
+    for (size_t i = 0; i < COUNT_OF(arenas); i++) {
+        arenas[i]->limit = scan->session->memory_limit;
+        arenas[i]->exhausted = run_out_of_memory;
+        arenas[i]->context = scan;
+    }
+    scan->compile.boundary = &boundary;
+    if (!setjmp(boundary))
+        step(scan);
+    scan->compile.boundary = NULL;
+}
+
+void driver_run(KilnScan *scan, void (*step)(KilnScan *))
+{
+    KilnResult *result = &scan->result;
+    run_bounded(scan, step);
+    if (result->status != KILN_OUT_OF_MEMORY)
+        run_bounded(scan, driver_publish_diagnostics);
+
+    bool has_memory = result->status != KILN_OUT_OF_MEMORY;
+    result->diagnostics = has_memory ? scan->diagnostics.items : &scan->out_of_memory;
+    result->diagnostic_count = has_memory ? scan->diagnostics.count : 1;
+    if (result->status != KILN_OK)
+        *result = (KilnResult){result->status, .diagnostics = result->diagnostics, .diagnostic_count = result->diagnostic_count};
+}

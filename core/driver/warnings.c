@@ -1,0 +1,72 @@
+// Decides whether a warning is shown, hidden or an error. Builds name warnings as slangc and dxc do.
+
+#include "core/driver/driver.h"
+#include "core/syntax/codes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct WarningAlias {
+    uint16_t code;
+    char name[30]; // slangc's number, fxc's number, or what follows dxc's -W
+} WarningAlias;
+
+static const WarningAlias aliases[] = {
+    {CODE_EXTRA_TOKENS, "15103"},      {CODE_EXTRA_TOKENS, "extra-tokens"},
+    {CODE_MACRO_REDEFINED, "15400"},   {CODE_MACRO_REDEFINED, "macro-redefined"},
+    {CODE_WARNING_DIRECTIVE, "15901"}, {CODE_WARNING_DIRECTIVE, "#warnings"},
+    {CODE_BAD_PASTE, "invalid-token-paste"},
+};
+
+static bool names_warning(const char *name, uint16_t code)
+{
+    for (const WarningAlias *alias = aliases; alias < aliases + COUNT_OF(aliases); alias++)
+        if (alias->code == code && !strcmp(alias->name, name))
+            return true;
+    char own[8];
+    snprintf(own, sizeof own, "W%04u", (unsigned)code);
+    return !strcmp(name, own) || !strcmp(name, "all") || !strcmp(name, "everything");
+}
+
+static bool list_names_warning(const StringList *list, uint16_t code)
+{
+    VEC_EACH (name, list)
+        if (names_warning(*name, code))
+            return true;
+    return false;
+}
+
+static uint32_t rule_at(const WarningRules *rules, Loc loc)
+{
+    uint32_t low = 0, high = rules->spans.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (rules->spans.items[middle].first <= loc)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? rules->spans.items[low - 1].rule : 0;
+}
+
+static WarningAction action_of_pragmas(const WarningRules *rules, const Diagnostic *warning)
+{
+    for (uint32_t number = rule_at(rules, warning->loc ? warning->loc : warning->tokens_before); number;) {
+        const WarningRule *rule = &rules->rules.items[number - 1];
+        if (names_warning(rule->warning->text, warning->code))
+            return rule->action;
+        number = rule->outer;
+    }
+    return WARNING_DEFAULT;
+}
+
+WarningAction driver_warning_action(const KilnScan *scan, const Diagnostic *warning)
+{
+    const Options *options = &scan->options;
+    WarningAction action = action_of_pragmas(&scan->warning_rules, warning);
+    if (action != WARNING_DEFAULT)
+        return action;
+    if (options->no_warnings || list_names_warning(&options->warnings_disabled, warning->code))
+        return WARNING_DISABLED;
+    return list_names_warning(&options->warnings_as_errors, warning->code) ? WARNING_IS_ERROR : WARNING_DEFAULT;
+}
