@@ -2,7 +2,7 @@
 
 #include "api/cli/command.h"
 #include "api/json.h"
-#include "api/path.h"
+#include "core/base/path.h"
 
 #include <stdlib.h>
 #include <string.h>

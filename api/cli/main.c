@@ -2,7 +2,7 @@
 
 #include "api/cli/format.h"
 #include "api/cli/run.h"
-#include "api/path.h"
+#include "core/base/path.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -6,7 +6,7 @@
 #include "api/clock.h"
 #include "api/file.h"
 #include "api/http.h"
-#include "api/path.h"
+#include "core/base/path.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "api/cli/workspace.h"
 
 #include "api/file.h"
-#include "api/path.h"
+#include "core/base/path.h"
 
 #include <errno.h>
 #include <limits.h>

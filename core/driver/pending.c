@@ -13,7 +13,8 @@ static void parse_all(Compile *compile, const Decl *decl)
     VEC_EACH (member, &decl->members)
         parse_all(compile, *member);
 }
-Program *check_program(Compile *compile, const KilnRequest *request, Decl *const *modules, uint32_t count, uint32_t input_count)
+Program *check_program(Compile *compile, const KilnRequest *request, Decl *const *modules, uint32_t count,
+                       uint32_t input_count)
 {
     (void)request, (void)input_count;
     for (uint32_t i = 0; i < count; i++)
@@ -51,5 +52,11 @@ KilnBytes spirv_compile(IrModule *module, bool *validated)
 {
     (void)validated;
     report_fatal(module->compile, 0, CODE_UNSUPPORTED, "SPIR-V has not landed");
+}
+#endif
+#if !__has_include("api/cli/llvm_spirv.c")
+void llvm_spirv_parse(void)
+{
+    __builtin_trap();
 }
 #endif

@@ -3,6 +3,7 @@
 #include "core/syntax/modules.h"
 
 #include "core/base/dialect.h"
+#include "core/base/path.h"
 #include "core/syntax/codes.h"
 #include "core/syntax/parser.h"
 #include "core/syntax/token.h"

@@ -2,49 +2,13 @@
 
 #include "core/syntax/sources.h"
 
+#include "core/base/path.h"
 #include "core/syntax/codes.h"
 #include "core/syntax/literal.h"
 
 #include <string.h>
 
 enum { LIMIT_FILE_SIZE = 32 << 20 };
-
-static bool is_slash(char character)
-{
-    return character == '/' || character == '\\';
-}
-
-char *path_normalize(Arena *arena, const char *path)
-{
-    char *result = arena_alloc(arena, strlen(path) + 2);
-    size_t root = is_slash(*path), length = root, fixed = root; // `..` never removes the fixed part
-    result[0] = '/';
-    while (*path) {
-        size_t part = strcspn(path, "/\\");
-        bool is_parent = part == 2 && path[0] == '.' && path[1] == '.';
-        if (is_parent && length > fixed) {
-            while (length > fixed && result[--length] != '/')
-                continue;
-        } else if (part && !(part == 1 && *path == '.') && !(is_parent && root)) {
-            if (length > root)
-                result[length++] = '/';
-            memcpy(result + length, path, part);
-            length += part;
-            fixed = is_parent ? length : fixed;
-        }
-        path += part + (path[part] != '\0');
-    }
-    if (!length)
-        result[length++] = '.';
-    result[length] = '\0';
-    return result;
-}
-
-const char *path_file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 LoadedFile *sources_open(Sources *sources, const char *path)
 {
@@ -71,7 +35,7 @@ LoadedFile *sources_open(Sources *sources, const char *path)
 
 static LoadedFile *sources_open_in(Sources *sources, const char *directory, size_t length, const char *name)
 {
-    if (!length || is_slash(*name))
+    if (!length || *name == '/')
         return sources_open(sources, name);
     Text path = {.arena = sources->compile->arena};
     text_append(&path, directory, length);

@@ -34,8 +34,4 @@ const SourceFile *sources_text(Sources *sources, LoadedFile *file);
 // `files` callback sees the file system, so such files are known by their name and contents.
 const void *sources_identity(Sources *sources, LoadedFile *file);
 
-// With forward slashes, and no `.` or `..` that can be resolved.
-char *path_normalize(Arena *arena, const char *path);
-const char *path_file_name(const char *path);
-
 #endif

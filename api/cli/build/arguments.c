@@ -2,7 +2,7 @@
 
 #include "api/cli/build/plan.h"
 #include "api/cli/flags.h"
-#include "api/path.h"
+#include "core/base/path.h"
 
 #include <string.h>
 #include <strings.h>

@@ -2,8 +2,8 @@
 
 #include "api/cli/build/plan.h"
 #include "api/file.h"
-#include "api/path.h"
 #include "core/base/map.h"
+#include "core/base/path.h"
 #include "core/base/text.h"
 
 #include <errno.h>

@@ -5,7 +5,7 @@
 #include "api/cli/format.h"
 #include "api/file.h"
 #include "api/json.h"
-#include "api/path.h"
+#include "core/base/path.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // Path arithmetic.
 
-#include "api/path.h"
+#include "core/base/path.h"
 
 #include "core/base/text.h"
 

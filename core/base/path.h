@@ -1,7 +1,7 @@
 // Paths as text: nothing here looks at a file system.
 
-#ifndef KILN_API_PATH_H
-#define KILN_API_PATH_H
+#ifndef KILN_BASE_PATH_H
+#define KILN_BASE_PATH_H
 
 #include "core/base/arena.h"
 
