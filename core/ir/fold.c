@@ -175,9 +175,7 @@ IrRef ir_fold(IrBuilder *b, const IrInst *pattern)
     IrModule *module = b->module;
     uint32_t traits = ir_op_traits(pattern->op);
     switch (pattern->op) {
-    case IR_LOAD:
-        return ir_op(module, pattern->operands[0]) == IR_ACCESS ? constant_at(module, pattern->operands[0])
-                                                                : IR_NONE;
+    case IR_LOAD: return constant_at(module, pattern->operands[0]);
     case IR_CONSTRUCT: return fold_construct(b, pattern);
     case IR_EXTRACT: return fold_extract(b, pattern);
     case IR_INSERT: return fold_insert(b, pattern);

@@ -1,0 +1,14 @@
+// Diagnostics of the passes: 0800-0849.
+
+#ifndef KILN_PASSES_CODES_H
+#define KILN_PASSES_CODES_H
+
+enum {
+    CODE_RECURSION = 800,
+    CODE_REQUIREMENT = 801,
+    CODE_CANNOT_UNROLL = 802,
+    CODE_CANNOT_DIFFERENTIATE = 803,
+    CODE_UNBOUNDED_LOOP = 804,
+};
+
+#endif

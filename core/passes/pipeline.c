@@ -1,0 +1,114 @@
+// The order of the passes.
+
+#include "core/passes/pipeline.h"
+
+#include "core/ir/text.h"
+#include "core/ir/verify.h"
+#include "core/layout/layout.h"
+#include "core/options/options.h"
+#include "core/passes/passes.h"
+
+#include <stdio.h>
+
+// What a step needs in order to run.
+typedef enum Need { ALWAYS, OPTIMIZING, DERIVATIVES, CALLS, LOOPS, REQUIREMENTS } Need;
+
+typedef struct Step {
+    char name[28];
+    Need need;
+    void (*run)(IrModule *module);
+} Step;
+
+static const Step steps[] = {
+    {"define interface", ALWAYS, layout_define_interface},
+    {"differentiate", DERIVATIVES, pass_differentiate},
+    {"initialize globals", ALWAYS, pass_initialize_globals},
+    {"remove unused functions", ALWAYS, pass_remove_unused_functions},
+
+    // Each function shrinks once, before it is copied for every call.
+    {"promote in callees", CALLS, pass_promote},
+    {"inline", CALLS, pass_inline},
+    {"localize globals", ALWAYS, pass_localize_globals},
+
+    // These run at every level, since whether a shader is accepted must not depend on it: resources
+    // have to be traced to their globals, and some operands have to be constants. The second round
+    // takes the arrays whose indices the first has made constant.
+    {"promote", ALWAYS, pass_promote},
+    {"fold", ALWAYS, pass_fold},
+    {"remove dead code", ALWAYS, pass_remove_dead_code},
+    {"promote again", ALWAYS, pass_promote},
+    {"fold again", ALWAYS, pass_fold},
+    {"unroll", LOOPS, pass_unroll},
+    {"remove dead code", ALWAYS, pass_remove_dead_code},
+    {"report requirements", REQUIREMENTS, pass_report_requirements},
+    {"resolve resources", ALWAYS, layout_resolve_resources},
+
+    // Dissolving scopes first shows more ifs that can be selects.
+    {"propagate precise", ALWAYS, pass_propagate_precise},
+    {"flatten exits", OPTIMIZING, pass_flatten_exits},
+    {"number values", OPTIMIZING, pass_number_values},
+    {"clean up", ALWAYS, pass_clean_up},
+};
+
+static bool is_met(const IrModule *module, Need need)
+{
+    switch (need) {
+    case OPTIMIZING: return module->compile->options->optimization > 0;
+    case DERIVATIVES: return module->has_derivatives || ir_module_has(module, IR_DETACH);
+    case CALLS: return ir_module_has(module, IR_CALL);
+    case LOOPS: return ir_module_has(module, IR_LOOP);
+    case REQUIREMENTS: return ir_module_has(module, IR_REQUIRE);
+    default: return true;
+    }
+}
+
+void passes_check(IrModule *module, const char *after)
+{
+    if (module->compile->options->dump_ir) {
+        Text text = {.arena = module->arena};
+        text_printf(&text, "// after %s\n", after);
+        ir_print(&text, module);
+        (void)fputs(text_string(&text), stderr);
+    }
+#ifdef KILN_VERIFY
+    ir_verify(module, after);
+#endif
+}
+
+void passes_run(IrModule *module)
+{
+    const Options *options = module->compile->options;
+    module->keeps_names = options->target == KILN_TARGET_WGSL || options->debug_info != DEBUG_INFO_NONE;
+    passes_check(module, "lowering");
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        if (!is_met(module, steps[i].need))
+            continue;
+        steps[i].run(module);
+        if (module->compile->error_count)
+            return;
+        passes_check(module, steps[i].name);
+    }
+}
+
+void pass_clean_up(IrModule *module)
+{
+    pass_promote(module);
+    if (is_met(module, OPTIMIZING)) {
+        pass_optimize(module);
+        pass_number_values(module);
+    } else {
+        pass_fold(module);
+    }
+    pass_spill_aggregates(module);
+    pass_flatten_exits(module);
+    pass_remove_dead_code(module);
+    pass_remove_unused_globals(module);
+}
+
+void pass_run_on(IrModule *module, IrRef function, void (*pass)(IrModule *module))
+{
+    IrRefs all = module->functions;
+    module->functions = (IrRefs){.items = &function, .count = 1, .capacity = 1};
+    pass(module);
+    module->functions = all;
+}
