@@ -56,9 +56,9 @@ typedef struct Promoter {
     IrRefs stack;
 } Promoter;
 
-#define EACH_CARRIED(part, p, region)                                                                        \
-    for (uint32_t link = (p)->regions.items[region].carried, part;                                           \
-         link && (part = (p)->links.items[link].part, true); link = (p)->links.items[link].next)
+#define EACH_CARRIED(each, p, region)                                                                        \
+    for (uint32_t link = (p)->regions.items[region].carried, each;                                           \
+         link && ((each) = (p)->links.items[link].part, true); link = (p)->links.items[link].next)
 
 static Part *part_at(const Promoter *p, uint32_t index)
 {
