@@ -2,6 +2,7 @@
 
 #include "core/spirv/spirv.h"
 
+#include "core/passes/passes.h"
 #include "core/spirv/emitter.h"
 #include "core/spirv/tools.h"
 
@@ -9,7 +10,9 @@ static void legalize(IrModule *module, LaidTypes *laid)
 {
     spirv_legalize_images(module);
     spirv_legalize_buffers(module, laid);
+    spirv_legalize_interpolation(module);
     spirv_legalize_operations(module);
+    pass_remove_dead_code(module);
 
     spirv_mark_non_uniform(module);
 }
