@@ -161,6 +161,14 @@ static double arc_tangent(double y, double x)
     return real_atan(y / x) + (x > 0 ? 0 : signbit(y) ? -REAL_PI : REAL_PI);
 }
 
+static double hyperbolic(IrOp op, double x)
+{
+    double growth = real_exp2(x / REAL_LN2);
+    double sine = x * x < 1e-10 ? x : (growth - 1 / growth) / 2;
+    double cosine = (growth + 1 / growth) / 2;
+    return op == IR_SINH ? sine : op == IR_COSH ? cosine : sine / cosine;
+}
+
 static double smooth_step(double low, double high, double x)
 {
     double t = minimum(maximum((x - low) / (high - low), 0), 1);
@@ -186,6 +194,9 @@ static double approximate(IrOp op, double x, double y, double z)
     case IR_ACOS: return arc_tangent(real_sqrt(1 - x * x), x);
     case IR_ATAN: return real_atan(x);
     case IR_ATAN2: return arc_tangent(x, y);
+    case IR_SINH:
+    case IR_COSH:
+    case IR_TANH: return hyperbolic(op, x);
     case IR_RADIANS: return x * (REAL_PI / 180);
     case IR_DEGREES: return x * (180 / REAL_PI);
     case IR_MIX: return x * (1 - z) + y * z;

@@ -2,7 +2,7 @@
 
 #include "core/passes/join.h"
 
-static IrRef jump_target(const IrModule *module, IrRef jump)
+IrRef join_of_jump(const IrModule *module, IrRef jump)
 {
     const IrInst *inst = ir_inst(module, jump);
     IrRef construct = inst->operands[0];
@@ -18,13 +18,12 @@ static IrRef jump_target(const IrModule *module, IrRef jump)
 
 void joins_note(Joins *joins, IrRef jump)
 {
-    IrRef target = jump_target(joins->jumps.module, jump);
+    IrRef target = join_of_jump(joins->jumps.module, jump);
     ir_table_set(&joins->jumps, jump, ir_table_get(&joins->jumps, target));
     ir_table_set(&joins->jumps, target, jump);
 }
 
-// A loop passes the first arguments to its body, and a switch to each of its cases.
-static Edge entry_edge(const IrModule *module, IrRef block)
+Edge join_entry(const IrModule *module, IrRef block)
 {
     IrRef construct = ir_inst(module, block)->parent;
     if (ir_op(module, construct) == IR_LOOP && ir_block(module, construct, 0) == block)
@@ -43,7 +42,7 @@ void joins_read_edges(Joins *joins, IrRef target)
 {
     IrModule *module = joins->jumps.module;
     joins->edges.count = 0;
-    Edge entry = ir_op(module, target) == IR_BLOCK ? entry_edge(module, target) : (Edge){0};
+    Edge entry = ir_op(module, target) == IR_BLOCK ? join_entry(module, target) : (Edge){0};
     if (entry.from)
         VEC_PUSH(module->arena, &joins->edges, entry);
     for (IrRef jump = ir_table_get(&joins->jumps, target); jump; jump = ir_table_get(&joins->jumps, jump))
@@ -83,8 +82,9 @@ Receivers receivers_new(IrModule *module)
     return (Receivers){.joins = {.jumps = empty}, .targets = empty, .indices = empty};
 }
 
-void receivers_note(Receivers *receivers, IrRef ref)
+void receivers_note(void *context, IrRef ref)
 {
+    Receivers *receivers = context;
     const IrModule *module = receivers->targets.module;
     const IrInst *inst = ir_inst(module, ref);
     if (ir_is_jump(module, ref)) {

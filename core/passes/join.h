@@ -20,6 +20,9 @@ typedef struct Joins {
     VEC(Edge) edges;
 } Joins;
 
+IrRef join_of_jump(const IrModule *module, IrRef jump); // the construct or block that it leads to
+Edge join_entry(const IrModule *module, IrRef block);   // from a loop to its body, or a switch to a case
+
 void joins_note(Joins *joins, IrRef jump);
 void joins_read_edges(Joins *joins, IrRef target); // a construct or a block
 void joins_read(Joins *joins, IrRef target);       // its receivers too
@@ -39,7 +42,7 @@ typedef struct Receivers {
 } Receivers;
 
 Receivers receivers_new(IrModule *module);
-void receivers_note(Receivers *receivers, IrRef ref);          // any instruction, in program order
+void receivers_note(void *context, IrRef ref); // a visitor for ir_walk, whose context is the Receivers
 uint32_t receivers_read(Receivers *receivers, IrRef receiver); // reads its join's edges, and gives its index
 void receivers_release(Receivers *receivers);
 

@@ -24,11 +24,6 @@ static void find_marked(void *context, IrRef ref)
         VEC_PUSH(p->module->arena, &p->pending, ref);
 }
 
-static void note_join(void *context, IrRef ref)
-{
-    receivers_note(&((Propagation *)context)->receivers, ref);
-}
-
 static void mark_stored(void *context, IrRef ref)
 {
     Propagation *p = context;
@@ -57,7 +52,7 @@ void pass_propagate_precise(IrModule *module)
     Propagation p = {.module = module, .receivers = receivers_new(module)};
     ir_walk_functions(module, find_marked, &p);
     if (p.pending.count)
-        ir_walk_functions(module, note_join, &p);
+        ir_walk_functions(module, receivers_note, &p.receivers);
     while (p.pending.count) {
         while (p.pending.count)
             mark_sources(&p, p.pending.items[--p.pending.count]);
