@@ -1,4 +1,10 @@
 # `make` builds build/kiln and build/kilnd. Each folder's rules.mk adds what only it needs.
+#
+#   make run     installs what the build needs, builds, and starts the service
+#   make test    installs what the tests need, and runs them on a release and a sanitized build
+#   make bench   measures Kiln beside the other compilers on this machine
+#   make lint    checks formatting, and runs clang-tidy and tsc; `make tidy FILES=...` tidies a few files
+#
 #   MODE=release   optimized (the default)
 #   MODE=debug     unoptimized, and verifies the IR after each pass
 #   MODE=sanitize  the same, under AddressSanitizer and UBSan
@@ -7,7 +13,7 @@ MODE ?= release
 BUILD ?= $(if $(filter release,$(MODE)),build,build/$(MODE))
 GENERATED := $(BUILD)/generated
 
-FLAGS_release := -O2
+FLAGS_release := -O2 -ffunction-sections -fdata-sections
 FLAGS_debug := -O0 -g1 -DKILN_VERIFY
 FLAGS_sanitize := -O1 -g1 -DKILN_VERIFY -fsanitize=address,undefined -fno-sanitize-recover=all
 KILN_CPPFLAGS := -I. -I$(GENERATED) -D_POSIX_C_SOURCE=200809L
@@ -19,7 +25,9 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 CORE_OBJECTS := $(call objects,$(call sources,core))
 GENERATED_HEADERS :=
 
-.PHONY: all clean
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: all run test lint tidy format clean
 all: $(BUILD)/libkiln.a
 
 include $(wildcard core/rules.mk core/*/rules.mk api/rules.mk cache/rules.mk daemon/rules.mk deploy/rules.mk \
@@ -32,6 +40,40 @@ $(BUILD)/objects/%.o: %.c | $(GENERATED_HEADERS)
 $(BUILD)/libkiln.a: $(CORE_OBJECTS)
 	@rm -f $@
 	$(AR) rcs $@ $^
+
+test-programs: $(TEST_PROGRAMS)
+
+LISTEN ?= 127.0.0.1:7433
+run:
+	@deploy/install-dependencies build
+	@$(MAKE) -s $(JOBS) all
+	@printf '\nCompile a shader, from this folder in another terminal:\n\n  %s %s\n\n' \
+		"curl --fail-with-body --data-binary @examples/blur.slang -H 'Accept: application/octet-stream'" \
+		"'http://$(LISTEN)/v1/compile?input=blur.slang&target=spirv' -o blur.spv"
+	@exec $(BUILD)/kilnd --listen $(LISTEN)
+
+test:
+	@deploy/install-dependencies test
+	@python3 tests/runner/tally.py $(foreach mode,release sanitize,'$(MAKE) -s $(JOBS) MODE=$(mode) check')
+
+SOURCE_FOLDERS := api cache core daemon tests
+C_FILES = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.cpp')
+PAGE_SCRIPTS = $(shell find daemon -name '*.js')
+KILN_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kiln/tools
+FILES ?= $(C_FILES)
+
+lint:
+	@deploy/install-dependencies lint
+	@clang-format --dry-run --Werror $(C_FILES)
+	@$(MAKE) -s tidy
+	$(if $(PAGE_SCRIPTS),@$(KILN_TOOLS)/npm/node_modules/.bin/tsc --noEmit --allowJs --checkJs --strict --target es2022 $(PAGE_SCRIPTS))
+
+tidy: $(GENERATED_HEADERS)
+	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -r -P $(shell nproc) -n 8 sh -c \
+		'clang-tidy --quiet "$$@" -- $(KILN_CPPFLAGS) -std=c17 -DKILN_VERIFY -fno-caret-diagnostics' tidy
+
+format:
+	@clang-format -i $(C_FILES)
 
 clean:
 	rm -rf build

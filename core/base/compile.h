@@ -55,7 +55,6 @@ typedef struct Diagnostic {
     SourcePosition position; // or this, or neither
     const char *message;
     const char *hint; // printed beside the caret
-    Loc tokens_before; // with a position: how many tokens had been made, which orders it among pragmas
 } Diagnostic;
 
 enum { LIMIT_NESTING = 1000, LIMIT_INCLUDE_DEPTH = 200, LIMIT_TOKENS = 20000000, LIMIT_INSTANTIATION = 256 };

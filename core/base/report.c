@@ -72,7 +72,7 @@ void report_note(Compile *compile, Loc loc, const char *format, ...)
 void report_at(Compile *compile, Severity severity, SourcePosition position, uint16_t code,
                const char *format, ...)
 {
-    REPORT(.severity = severity, .code = code, .position = position, .tokens_before = compile->tokens.count);
+    REPORT(.severity = severity, .code = code, .position = position);
 }
 
 void report_hint(Compile *compile, const char *format, ...)

@@ -36,12 +36,13 @@ static bool list_names_warning(const StringList *list, uint16_t code)
     return false;
 }
 
-static uint32_t rule_at(const WarningRules *rules, Loc loc)
+static uint32_t rule_at(const WarningRules *rules, Loc loc, uint32_t report)
 {
     uint32_t low = 0, high = rules->spans.count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (rules->spans.items[middle].first <= loc)
+        const WarningSpan *span = &rules->spans.items[middle];
+if (loc ? span->first <= loc : span->first_report <= report)
             low = middle + 1;
         else
             high = middle;
@@ -49,9 +50,11 @@ static uint32_t rule_at(const WarningRules *rules, Loc loc)
     return low ? rules->spans.items[low - 1].rule : 0;
 }
 
-static WarningAction action_of_pragmas(const WarningRules *rules, const Diagnostic *warning)
+static WarningAction action_of_pragmas(const KilnScan *scan, const Diagnostic *warning)
 {
-    for (uint32_t number = rule_at(rules, warning->loc ? warning->loc : warning->tokens_before); number;) {
+const WarningRules *rules = &scan->warning_rules;
+uint32_t report = (uint32_t)(warning - scan->compile.diagnostics.items);
+    for (uint32_t number = rule_at(rules, warning->loc, report); number;) {
         const WarningRule *rule = &rules->rules.items[number - 1];
         if (names_warning(rule->warning->text, warning->code))
             return rule->action;
@@ -63,7 +66,7 @@ static WarningAction action_of_pragmas(const WarningRules *rules, const Diagnost
 WarningAction driver_warning_action(const KilnScan *scan, const Diagnostic *warning)
 {
     const Options *options = &scan->options;
-    WarningAction action = action_of_pragmas(&scan->warning_rules, warning);
+    WarningAction action = action_of_pragmas(scan, warning);
     if (action != WARNING_DEFAULT)
         return action;
     if (options->no_warnings || list_names_warning(&options->warnings_disabled, warning->code))

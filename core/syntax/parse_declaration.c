@@ -125,6 +125,7 @@ static void parse_typedef(Parser *p, Container container, const Modifiers *modif
         alias->type = parse_array_suffixes(p, type);
         names_declare(p, alias->name, NAME_TYPE);
     } while (accept_token(p, TOKEN_COMMA));
+    if (!p->is_slang || at(p, TOKEN_SEMICOLON)) // slangc needs none
     expect(p, TOKEN_SEMICOLON);
 }
 
@@ -143,6 +144,7 @@ static Decl *parse_keyword_and_name(Parser *p, DeclKind kind, Container containe
 static void parse_alias(Parser *p, Container container, const Modifiers *modifiers)
 {
     Decl *alias = parse_keyword_and_name(p, DECL_TYPEDEF, container, modifiers);
+    parse_attributes(p, &alias->modifiers);
     parse_where_clauses(p, alias);
     expect(p, TOKEN_ASSIGN);
     alias->type = parse_type(p);
@@ -154,7 +156,7 @@ static void parse_alias(Parser *p, Container container, const Modifiers *modifie
 // 'using' [ 'namespace' ] type ';' | alias
 static void parse_using(Parser *p, Container container, const Modifiers *modifiers)
 {
-    if (kind_at(p, p->loc + 2) == TOKEN_ASSIGN) {
+    if (kind_at(p, p->loc + 2) == TOKEN_ASSIGN || kind_at(p, p->loc + 2) == TOKEN_LEFT_BRACKET) {
         parse_alias(p, container, modifiers);
         return;
     }

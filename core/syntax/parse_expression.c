@@ -72,14 +72,14 @@ static Node *parse_enclosed(Parser *p, Node *(*rule)(Parser *))
     return node;
 }
 
-// items: opening [ item { ',' item } ] closing, with a last comma allowed in braces
+// items: opening [ item { ',' item } ] closing, with a last comma allowed in braces and in Slang
 static Node *parse_items(Parser *p, Node *node, TokenKind closing, Node *(*rule)(Parser *))
 {
     advance(p);
     bool wants_item = !at(p, closing);
     while (wants_item) {
         PARSER_PUSH(p, &node->items, parse_enclosed(p, rule));
-        wants_item = accept_token(p, TOKEN_COMMA) && !(closing == TOKEN_RIGHT_BRACE && at(p, closing));
+        wants_item = accept_token(p, TOKEN_COMMA) && !((closing == TOKEN_RIGHT_BRACE || p->is_slang) && at(p, closing));
     }
     expect(p, closing);
     return node;

@@ -48,7 +48,7 @@ void parse_parameters(Parser *p, Decl *function)
     if (!at(p, TOKEN_RIGHT_PAREN)) {
         do
             parse_parameter(p, function);
-        while (accept_token(p, TOKEN_COMMA));
+        while (accept_token(p, TOKEN_COMMA) && !(p->is_slang && at(p, TOKEN_RIGHT_PAREN)));
     }
     expect(p, TOKEN_RIGHT_PAREN);
 }

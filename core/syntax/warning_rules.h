@@ -17,6 +17,7 @@ typedef struct WarningRule {
 // From this token on, this chain is in force.
 typedef struct WarningSpan {
     Loc first;
+    uint32_t first_report; // the same moment, for the preprocessor's own warnings, which have no token
     uint32_t rule;
 } WarningSpan;
 

@@ -1,0 +1,3 @@
+#pragma once
+#include "nested\inner.h"
+static const int outer = inner + 1;
