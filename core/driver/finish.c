@@ -5,10 +5,9 @@
 #include "core/kernel/kernel.h"
 #include "core/layout/layout.h"
 #include "core/lower/lower.h"
+#include "core/passes/pipeline.h"
 #include "core/spirv/spirv.h"
-
-void passes_run(IrModule *module);
-KilnBytes wgsl_compile(IrModule *module);
+#include "core/wgsl/wgsl.h"
 
 static void stop_after_errors(Compile *compile)
 {
@@ -33,7 +32,8 @@ static void compile_shader(KilnScan *scan)
 
     modules_parse(compile, modules);
     stop_after_errors(compile);
-    Program *program = check_program(compile, scan->request, modules->decls.items, modules->decls.count, modules->input_count);
+    Program *program = check_program(compile, scan->request, modules->decls.items, modules->decls.count,
+                                     modules->input_count);
     stop_after_errors(compile);
     if (options->target == KILN_TARGET_NONE && !options->reflection)
         return;
@@ -52,8 +52,8 @@ static void compile_shader(KilnScan *scan)
 
 static void translate_kernel(KilnScan *scan)
 {
-    scan->result.output = kernel_translate(&scan->compile, scan->kernel->path, scan->kernel->bytes, scan->options.language,
-                                           scan->options.target);
+    scan->result.output = kernel_translate(&scan->compile, scan->kernel->path, scan->kernel->bytes,
+                                           scan->options.language, scan->options.target);
 }
 
 const KilnResult *kiln_finish(KilnScan *scan)

@@ -60,3 +60,15 @@ void llvm_spirv_parse(void)
     __builtin_trap();
 }
 #endif
+#ifdef PENDING_layout_define_interface
+void layout_define_interface(IrModule *module)
+{
+    report_fatal(module->compile, 0, CODE_UNSUPPORTED, "layout has not landed");
+}
+#endif
+#ifdef PENDING_layout_resolve_resources
+void layout_resolve_resources(IrModule *module)
+{
+    report_fatal(module->compile, 0, CODE_UNSUPPORTED, "layout has not landed");
+}
+#endif

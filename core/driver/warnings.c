@@ -12,9 +12,12 @@ typedef struct WarningAlias {
 } WarningAlias;
 
 static const WarningAlias aliases[] = {
-    {CODE_EXTRA_TOKENS, "15103"},      {CODE_EXTRA_TOKENS, "extra-tokens"},
-    {CODE_MACRO_REDEFINED, "15400"},   {CODE_MACRO_REDEFINED, "macro-redefined"},
-    {CODE_WARNING_DIRECTIVE, "15901"}, {CODE_WARNING_DIRECTIVE, "#warnings"},
+    {CODE_EXTRA_TOKENS, "15103"},
+    {CODE_EXTRA_TOKENS, "extra-tokens"},
+    {CODE_MACRO_REDEFINED, "15400"},
+    {CODE_MACRO_REDEFINED, "macro-redefined"},
+    {CODE_WARNING_DIRECTIVE, "15901"},
+    {CODE_WARNING_DIRECTIVE, "#warnings"},
     {CODE_BAD_PASTE, "invalid-token-paste"},
 };
 
@@ -42,7 +45,7 @@ static uint32_t rule_at(const WarningRules *rules, Loc loc, uint32_t report)
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
         const WarningSpan *span = &rules->spans.items[middle];
-if (loc ? span->first <= loc : span->first_report <= report)
+        if (loc ? span->first <= loc : span->first_report <= report)
             low = middle + 1;
         else
             high = middle;
@@ -52,8 +55,8 @@ if (loc ? span->first <= loc : span->first_report <= report)
 
 static WarningAction action_of_pragmas(const KilnScan *scan, const Diagnostic *warning)
 {
-const WarningRules *rules = &scan->warning_rules;
-uint32_t report = (uint32_t)(warning - scan->compile.diagnostics.items);
+    const WarningRules *rules = &scan->warning_rules;
+    uint32_t report = (uint32_t)(warning - scan->compile.diagnostics.items);
     for (uint32_t number = rule_at(rules, warning->loc, report); number;) {
         const WarningRule *rule = &rules->rules.items[number - 1];
         if (names_warning(rule->warning->text, warning->code))
@@ -71,5 +74,6 @@ WarningAction driver_warning_action(const KilnScan *scan, const Diagnostic *warn
         return action;
     if (options->no_warnings || list_names_warning(&options->warnings_disabled, warning->code))
         return WARNING_DISABLED;
-    return list_names_warning(&options->warnings_as_errors, warning->code) ? WARNING_IS_ERROR : WARNING_DEFAULT;
+    return list_names_warning(&options->warnings_as_errors, warning->code) ? WARNING_IS_ERROR
+                                                                           : WARNING_DEFAULT;
 }

@@ -126,7 +126,7 @@ static void parse_typedef(Parser *p, Container container, const Modifiers *modif
         names_declare(p, alias->name, NAME_TYPE);
     } while (accept_token(p, TOKEN_COMMA));
     if (!p->is_slang || at(p, TOKEN_SEMICOLON)) // slangc needs none
-    expect(p, TOKEN_SEMICOLON);
+        expect(p, TOKEN_SEMICOLON);
 }
 
 // Declarations that open with a word

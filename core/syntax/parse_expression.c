@@ -79,7 +79,8 @@ static Node *parse_items(Parser *p, Node *node, TokenKind closing, Node *(*rule)
     bool wants_item = !at(p, closing);
     while (wants_item) {
         PARSER_PUSH(p, &node->items, parse_enclosed(p, rule));
-        wants_item = accept_token(p, TOKEN_COMMA) && !((closing == TOKEN_RIGHT_BRACE || p->is_slang) && at(p, closing));
+        wants_item = accept_token(p, TOKEN_COMMA) &&
+                     !((closing == TOKEN_RIGHT_BRACE || p->is_slang) && at(p, closing));
     }
     expect(p, closing);
     return node;

@@ -43,7 +43,8 @@ void pragma_set_warning_rule(Preprocessor *preprocessor, uint32_t rule)
 {
     Compile *compile = preprocessor->compile;
     if (rule != preprocessor->warning_rule)
-        VEC_PUSH(compile->arena, &preprocessor->rules->spans, (WarningSpan){compile->tokens.count, compile->diagnostics.count, rule});
+        VEC_PUSH(compile->arena, &preprocessor->rules->spans,
+                 (WarningSpan){compile->tokens.count, compile->diagnostics.count, rule});
     preprocessor->warning_rule = rule;
 }
 

@@ -31,7 +31,9 @@ TEST(the_key_follows_meaning_and_not_spelling)
 TEST(a_scan_lists_what_it_read_and_missed)
 {
     const char *directory = "lib";
-    TestCompile test = {.files = {{"src/a.slang", "import b;", 0}, {"lib/b.slang", "#include \"c.h\"", 0}, {"lib/c.h", " ", 0}},
+    TestCompile test = {.files = {{"src/a.slang", "import b;", 0},
+                                  {"lib/b.slang", "#include \"c.h\"", 0},
+                                  {"lib/c.h", " ", 0}},
                         .request = {.include_dirs = &directory, .include_dir_count = 1}};
     const KilnScanResult *scan = test_scan(&test);
     assert_true(scan->ok && scan->file_count == 3 && scan->missing_count == 1);
@@ -43,7 +45,8 @@ TEST(a_scan_lists_what_it_read_and_missed)
 
 TEST(a_diagnostic_moves_to_another_scans_position)
 {
-    TestCompile first = {.files = {{"a.hlsl", "int x = ;", 0}}}, second = {.files = {{"a.hlsl", "\n\n  int x =  ;", 0}}};
+    TestCompile first = {.files = {{"a.hlsl", "int x = ;", 0}}},
+                second = {.files = {{"a.hlsl", "\n\n  int x =  ;", 0}}};
     KilnDiagnostic diagnostic = test_compile(&first)->diagnostics[0];
     assert_true(diagnostic.line == 1 && diagnostic.column == 9);
     test_scan(&second);
@@ -56,7 +59,8 @@ TEST(a_diagnostic_moves_to_another_scans_position)
 
 TEST(a_wrong_option_is_the_requests_fault)
 {
-    TestCompile test = {.files = {{"a.hlsl", " ", 0}}, .request = {.options = &(KilnSetting){"absent", "1"}, .option_count = 1}};
+    TestCompile test = {.files = {{"a.hlsl", " ", 0}},
+                        .request = {.options = &(KilnSetting){"absent", "1"}, .option_count = 1}};
     assert_int_equal(test_compile(&test)->status, KILN_BAD_REQUEST);
     test_release(&test);
 }
@@ -70,7 +74,8 @@ TEST(a_session_outlives_a_compile_that_exhausts_its_memory)
     KilnSession *session = kiln_session_new(8 << 20);
     TestCompile first = {.files = {{"a.hlsl", text_string(&large), 0}}, .session = session};
     const KilnResult *result = test_compile(&first);
-    assert_true(result->status == KILN_OUT_OF_MEMORY && result->diagnostic_count == 1 && !result->output.size);
+    assert_true(result->status == KILN_OUT_OF_MEMORY && result->diagnostic_count == 1 &&
+                !result->output.size);
     test_release(&first);
     TestCompile second = {.files = {{"a.hlsl", "#if 0\n#error\n#endif", 0}}, .session = session};
     assert_true(test_scan(&second)->ok);

@@ -20,7 +20,8 @@ TEST(integers)
     static const struct {
         const char *spelling;
         uint64_t value;
-    } cases[] = {{"0", 0}, {"017", 15}, {"0b101", 5}, {"0xFFu", 255}, {"1_000", 1000}, {"18446744073709551615ULL", UINT64_MAX}};
+    } cases[] = {{"0", 0},       {"017", 15},     {"0b101", 5},
+                 {"0xFFu", 255}, {"1_000", 1000}, {"18446744073709551615ULL", UINT64_MAX}};
     NumberLiteral number;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_null(decode(cases[i].spelling, &number));
@@ -30,7 +31,8 @@ TEST(integers)
 
 TEST(malformed_numbers)
 {
-    static const char *const cases[] = {"08", "0b2", "0x", "1e", "1e+", "0x1.8", "1.0u", "12ab", "18446744073709551616"};
+    static const char *const cases[] = {
+        "08", "0b2", "0x", "1e", "1e+", "0x1.8", "1.0u", "12ab", "18446744073709551616"};
     NumberLiteral number;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_non_null(decode(cases[i], &number));
@@ -42,8 +44,10 @@ TEST(floats_match_strtod)
     uint64_t seed = 4;
     for (int i = 0; i < 20000; i++) {
         char spelling[80];
-        unsigned long long whole = test_random(&seed) >> (test_random(&seed) % 64), fraction = test_random(&seed) >> (test_random(&seed) % 64);
-        snprintf(spelling, sizeof spelling, i % 4 ? "%llu.%llue%d" : "0x%llx.%llxp%d", whole, fraction, (int)(test_random(&seed) % 60) - 30);
+        unsigned long long whole = test_random(&seed) >> (test_random(&seed) % 64),
+                           fraction = test_random(&seed) >> (test_random(&seed) % 64);
+        snprintf(spelling, sizeof spelling, i % 4 ? "%llu.%llue%d" : "0x%llx.%llxp%d", whole, fraction,
+                 (int)(test_random(&seed) % 60) - 30);
         assert_null(decode(spelling, &number));
         assert_true(number.is_float && number.real == strtod(spelling, NULL));
     }
@@ -60,7 +64,8 @@ TEST(strings_and_characters)
     assert_string_equal(text_string(&value), "HA\t\"\xc3\xa9\\n)\"");
     assert_non_null(literal_string(name_of(&names, "\"\\x100\""), &value));
     uint32_t character;
-    assert_true(!literal_character(name_of(&names, "'\xf0\x9f\x98\x8a'"), &character) && character == 0x1f60a);
+    assert_true(!literal_character(name_of(&names, "'\xf0\x9f\x98\x8a'"), &character) &&
+                character == 0x1f60a);
     assert_non_null(literal_character(name_of(&names, "'ab'"), &character));
     arena_free(&names.arena);
 }

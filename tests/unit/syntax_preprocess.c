@@ -59,8 +59,9 @@ TEST(rescanning_follows_c)
 
 TEST(pasting_and_quoting)
 {
-    const char *paste = "#define N 1\n#define P(a, b) a ## b\n#define Q(a, b) P(a, b)\n#define x1 found\n"
-                        "#define T(a, b, c) [a ## b ## c]\nP(x, N) Q(x, N) P(+, =) T(,,) T(x,,1) T(,4,) T(a b,c,d e)";
+    const char *paste =
+        "#define N 1\n#define P(a, b) a ## b\n#define Q(a, b) P(a, b)\n#define x1 found\n"
+        "#define T(a, b, c) [a ## b ## c]\nP(x, N) Q(x, N) P(+, =) T(,,) T(x,,1) T(,4,) T(a b,c,d e)";
     assert_expands(paste, "xNfound+=[][found][4][abcde]");
     assert_expands("#define S(x) #x\nS( a  +\n\"b\\n\" ) S()", "\"a + \\\"b\\\\n\\\"\"\"\"");
 }
@@ -74,15 +75,20 @@ TEST(variadic_macros)
 TEST(conditions)
 {
     static const char *const truths[] = {
-        "1 + 2 * 3 == 7", "-1 < 0",  "!(-1 < 0u)",        "-7 / 2 == -3 && -7 % 2 == -1", "1 || 1 / 0",
-        "0 ? 1 / 0 : 5",  "'a' == 97", "(-8 >> 1) == -4", "defined A && !defined(B)",    "HAS_A",
+        "1 + 2 * 3 == 7", "-1 < 0",    "!(-1 < 0u)",      "-7 / 2 == -3 && -7 % 2 == -1", "1 || 1 / 0",
+        "0 ? 1 / 0 : 5",  "'a' == 97", "(-8 >> 1) == -4", "defined A && !defined(B)",     "HAS_A",
         "!UNKNOWN",       "true",
     };
     Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(truths); i++)
-        assert_expands(arena_printf(&arena, "#define A\n#define HAS_A defined(A)\n#if %s\nyes\n#else\nno\n#endif", truths[i]), "yes");
+        assert_expands(arena_printf(&arena,
+                                    "#define A\n#define HAS_A defined(A)\n#if %s\nyes\n#else\nno\n#endif",
+                                    truths[i]),
+                       "yes");
     arena_free(&arena);
-    assert_expands("#if 0\ndon't\n/*\n#endif\n*/\n#if 1\n#else\n#endif\n\"/*\"\n#elif 1\na\n#elif 1 / 0\nb\n#endif", "a");
+    assert_expands(
+        "#if 0\ndon't\n/*\n#endif\n*/\n#if 1\n#else\n#endif\n\"/*\"\n#elif 1\na\n#elif 1 / 0\nb\n#endif",
+        "a");
 }
 
 TEST(built_in_macros)
@@ -96,12 +102,16 @@ TEST(built_in_macros)
 TEST(a_define_stays_one_macro)
 {
     KilnSetting defines[] = {{"A", "1\n#error injected"}, {"F(x)", "x + x\\"}, {"B", "2"}};
-    assert_gives((TestCompile){.files = {{"a.hlsl", "B", 0}}, .request = {.defines = defines, .define_count = 3}}, "2");
+    assert_gives(
+        (TestCompile){.files = {{"a.hlsl", "B", 0}}, .request = {.defines = defines, .define_count = 3}},
+        "2");
 }
 
 TEST(files_as_people_save_them)
 {
-    static const char little[] = "\xff\xfe" "a\0\r\0\n\0\xe9\0", big[] = "\xfe\xff\0a\xd8\x3d\xde\x0a";
+    static const char little[] = "\xff\xfe"
+                                 "a\0\r\0\n\0\xe9\0",
+                      big[] = "\xfe\xff\0a\xd8\x3d\xde\x0a";
     assert_gives((TestCompile){.files = {{"a.hlsl", little, sizeof little - 1}}}, "a\xc3\xa9");
     assert_gives((TestCompile){.files = {{"a.hlsl", big, sizeof big - 1}}}, "a\xf0\x9f\x98\x8a");
     assert_expands("\xef\xbb\xbf#define A 1 \\\r\n + 2\r\nA // caf\xe9\r\n__LINE__\r__LINE__", "1+245");
@@ -113,15 +123,23 @@ TEST(files_as_people_save_them)
 TEST(one_file_by_two_paths_is_included_once)
 {
     const char *header = "#pragma once\nonce";
-    assert_gives((TestCompile){.files = {{"a.hlsl", "#include \"h.h\"\n#include \"/top/h.h\"\n#include \"x/../h.h\"", 0},
-                                         {"h.h", header, 0}, {"/top/h.h", header, 0}}}, "once");
+    assert_gives(
+        (TestCompile){
+            .files = {{"a.hlsl", "#include \"h.h\"\n#include \"/top/h.h\"\n#include \"x/../h.h\"", 0},
+                      {"h.h", header, 0},
+                      {"/top/h.h", header, 0}}},
+        "once");
 }
 
 TEST(only_a_whole_guard_skips_a_file)
 {
     const char *twice = "#include \"h.h\"\n#include \"h.h\"";
-    assert_gives((TestCompile){.files = {{"a.hlsl", twice, 0}, {"h.h", "#ifndef H\n#define H\na\n#endif\nb", 0}}}, "abb");
-    assert_gives((TestCompile){.files = {{"a.hlsl", twice, 0}, {"h.h", "#ifndef H\n#define H\na\n#else\nb\n#endif", 0}}}, "ab");
+    assert_gives(
+        (TestCompile){.files = {{"a.hlsl", twice, 0}, {"h.h", "#ifndef H\n#define H\na\n#endif\nb", 0}}},
+        "abb");
+    assert_gives((TestCompile){.files = {{"a.hlsl", twice, 0},
+                                         {"h.h", "#ifndef H\n#define H\na\n#else\nb\n#endif", 0}}},
+                 "ab");
 }
 
 static const char *doubling_macros(Arena *arena, const char *leaf)

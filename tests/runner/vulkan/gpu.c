@@ -35,7 +35,8 @@ static VkDevice open_device(VkPhysicalDevice physical)
 {
     Features features[COUNT_OF(feature_types)] = {0};
     for (size_t i = 0; i < COUNT_OF(features); i++)
-        features[i].header = (VkBaseOutStructure){feature_types[i], i + 1 < COUNT_OF(features) ? &features[i + 1].header : NULL};
+        features[i].header = (VkBaseOutStructure){
+            feature_types[i], i + 1 < COUNT_OF(features) ? &features[i + 1].header : NULL};
     vkGetPhysicalDeviceFeatures2(physical, (VkPhysicalDeviceFeatures2 *)features);
 
     enum { MOST_EXTENSIONS = 512 };
@@ -46,9 +47,14 @@ static VkDevice open_device(VkPhysicalDevice physical)
     for (uint32_t i = 0; i < count; i++)
         names[i] = extensions[i].extensionName;
 
-    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &(float){1}};
-    VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, features, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue,
-                               .enabledExtensionCount = count, .ppEnabledExtensionNames = names};
+    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1,
+                                     .pQueuePriorities = &(float){1}};
+    VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                               features,
+                               .queueCreateInfoCount = 1,
+                               .pQueueCreateInfos = &queue,
+                               .enabledExtensionCount = count,
+                               .ppEnabledExtensionNames = names};
     VkDevice device;
     CHECK(vkCreateDevice(physical, &info, NULL, &device));
     return device;
@@ -66,8 +72,10 @@ Gpu gpu_open(void)
     gpu.device = open_device(gpu.physical);
     vkGetDeviceQueue(gpu.device, 0, 0, &gpu.queue);
 
-    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
-    VkCommandBufferAllocateInfo commands = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandBufferCount = 1};
+    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
+    VkCommandBufferAllocateInfo commands = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                            .commandBufferCount = 1};
     CHECK(vkCreateCommandPool(gpu.device, &pool, NULL, &commands.commandPool));
     CHECK(vkAllocateCommandBuffers(gpu.device, &commands, &gpu.commands));
     return gpu;
@@ -82,7 +90,8 @@ PFN_vkVoidFunction gpu_function(const Gpu *gpu, const char *name)
 
 VkDeviceMemory gpu_allocate(const Gpu *gpu, VkDeviceSize size)
 {
-    VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, .allocationSize = size};
     VkDeviceMemory memory;
     CHECK(vkAllocateMemory(gpu->device, &info, NULL, &memory));
@@ -95,7 +104,8 @@ Buffer gpu_buffer(const Gpu *gpu, const void *contents, size_t size)
     VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size,
                                .usage = CORE_USAGES | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
                                         VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR |
-                                        VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR | VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR};
+                                        VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
+                                        VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR};
     Buffer buffer = {.size = size};
     CHECK(vkCreateBuffer(gpu->device, &info, NULL, &buffer.handle));
     VkMemoryRequirements needs;
@@ -107,7 +117,8 @@ Buffer gpu_buffer(const Gpu *gpu, const void *contents, size_t size)
         memcpy(buffer.bytes, contents, size);
     else
         memset(buffer.bytes, 0, size);
-    VkBufferDeviceAddressInfo address = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer.handle};
+    VkBufferDeviceAddressInfo address = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                         .buffer = buffer.handle};
     buffer.address = vkGetBufferDeviceAddress(gpu->device, &address);
     return buffer;
 }
@@ -115,7 +126,9 @@ Buffer gpu_buffer(const Gpu *gpu, const void *contents, size_t size)
 void gpu_barrier(const Gpu *gpu)
 {
     VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
-                               VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT};
-    vkCmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
-                         0, 1, &barrier, 0, NULL, 0, NULL);
+                               VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT |
+                                   VK_ACCESS_HOST_READ_BIT};
+    vkCmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0,
+                         NULL, 0, NULL);
 }

@@ -52,7 +52,8 @@ static Buffer load_file(const Gpu *gpu, const char *path)
 static void save_file(const Resource *resource)
 {
     FILE *file = fopen(resource->path, "r+b");
-    require(file && fwrite(resource->buffer.bytes, resource->buffer.size, 1, file) == 1 && !fclose(file), resource->path);
+    require(file && fwrite(resource->buffer.bytes, resource->buffer.size, 1, file) == 1 && !fclose(file),
+            resource->path);
 }
 
 static void read_shader(const Gpu *gpu, Job *job)
@@ -62,7 +63,8 @@ static void read_shader(const Gpu *gpu, Job *job)
     shader->sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
     job->stages |= shader->stage = next_number();
     Buffer code = load_file(gpu, next_word());
-    VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = code.size, .pCode = (uint32_t *)code.bytes};
+    VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = code.size,
+                                     .pCode = (uint32_t *)code.bytes};
     CHECK(vkCreateShaderModule(gpu->device, &info, NULL, &shader->module));
     shader->pName = next_word();
     shader->pSpecializationInfo = &job->specialization;
@@ -112,7 +114,8 @@ static void read_constant(Job *job)
 
 static void read_job(const Gpu *gpu, Job *job, char *line)
 {
-    job->specialization = (VkSpecializationInfo){0, job->constants, sizeof job->constant_values, job->constant_values};
+    job->specialization =
+        (VkSpecializationInfo){0, job->constants, sizeof job->constant_values, job->constant_values};
     for (const char *word = strtok(line, " "); strcmp(word, "run") != 0; word = next_word()) {
         if (!strcmp(word, "shader"))
             read_shader(gpu, job);
@@ -123,8 +126,9 @@ static void read_job(const Gpu *gpu, Job *job, char *line)
         else
             read_constant(job);
     }
-    uint32_t *counts[] = {&job->groups[0], &job->groups[1], &job->groups[2], &job->width, &job->height, &job->vertices,
-                          &job->instances, &job->first_vertex, &job->first_instance, &job->patch};
+    uint32_t *counts[] = {&job->groups[0],      &job->groups[1], &job->groups[2], &job->width,
+                          &job->height,         &job->vertices,  &job->instances, &job->first_vertex,
+                          &job->first_instance, &job->patch};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         *counts[i] = next_number();
 }
@@ -134,7 +138,8 @@ static void dispatch(const Gpu *gpu, Job *job)
 {
     resources_bind(gpu, job, VK_PIPELINE_BIND_POINT_COMPUTE);
     for (uint32_t i = 0; i < job->shader_count; i++) {
-        VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = job->shaders[i], .layout = job->layout};
+        VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                            .stage = job->shaders[i], .layout = job->layout};
         VkPipeline pipeline;
         CHECK(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
         vkCmdBindPipeline(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
@@ -146,7 +151,8 @@ static void dispatch(const Gpu *gpu, Job *job)
 static void execute(const Gpu *gpu, char *line)
 {
     Job job = {0};
-    CHECK(vkBeginCommandBuffer(gpu->commands, &(VkCommandBufferBeginInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+    CHECK(vkBeginCommandBuffer(
+        gpu->commands, &(VkCommandBufferBeginInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
     read_job(gpu, &job, line);
     gpu_barrier(gpu);
     if (job.stages == VK_SHADER_STAGE_COMPUTE_BIT)
@@ -161,7 +167,8 @@ static void execute(const Gpu *gpu, char *line)
     gpu_barrier(gpu);
     CHECK(vkEndCommandBuffer(gpu->commands));
 
-    VkSubmitInfo submission = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &gpu->commands};
+    VkSubmitInfo submission = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                               .pCommandBuffers = &gpu->commands};
     CHECK(vkQueueSubmit(gpu->queue, 1, &submission, VK_NULL_HANDLE));
     CHECK(vkQueueWaitIdle(gpu->queue));
     for (EACH_RESOURCE(each, &job))

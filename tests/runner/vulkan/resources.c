@@ -26,22 +26,28 @@ static VkBufferImageCopy region_of(const Resource *resource, uint32_t mip)
 static VkImageUsageFlags usage_of(const Resource *resource)
 {
     if (resource->role != ROLE_DESCRIPTOR)
-        return resource->role == ROLE_DEPTH ? VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
-    return resource->type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT;
+        return resource->role == ROLE_DEPTH ? VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT
+                                            : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+    return resource->type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE ? VK_IMAGE_USAGE_STORAGE_BIT
+                                                              : VK_IMAGE_USAGE_SAMPLED_BIT;
 }
 
 static void fill_image(const Gpu *gpu, const Resource *resource, VkImageSubresourceRange whole)
 {
-    VkImageMemoryBarrier transition = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, .dstAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-                                       .newLayout = VK_IMAGE_LAYOUT_GENERAL, .image = resource->image, .subresourceRange = whole};
-    vkCmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &transition);
+    VkImageMemoryBarrier transition = {
+        VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, .dstAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+        .newLayout = VK_IMAGE_LAYOUT_GENERAL, .image = resource->image, .subresourceRange = whole};
+    vkCmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0,
+                         0, NULL, 0, NULL, 1, &transition);
     VkDeviceSize offset = 0;
     for (uint32_t mip = 0; mip < resource->mips; mip++) {
         VkBufferImageCopy region = region_of(resource, mip);
         region.bufferOffset = offset;
-        vkCmdCopyBufferToImage(gpu->commands, resource->buffer.handle, resource->image, VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+        vkCmdCopyBufferToImage(gpu->commands, resource->buffer.handle, resource->image,
+                               VK_IMAGE_LAYOUT_GENERAL, 1, &region);
         VkExtent3D extent = region.imageExtent;
-        offset += (VkDeviceSize)extent.width * extent.height * extent.depth * region.imageSubresource.layerCount * resource->texel_bytes;
+        offset += (VkDeviceSize)extent.width * extent.height * extent.depth *
+                  region.imageSubresource.layerCount * resource->texel_bytes;
     }
 }
 
@@ -54,7 +60,9 @@ static void create_image(const Gpu *gpu, Resource *resource)
     VkImageCreateInfo info = {
         VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
         .flags = is_cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
-        .imageType = is_1d ? VK_IMAGE_TYPE_1D : shape == VK_IMAGE_VIEW_TYPE_3D ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D,
+        .imageType = is_1d                            ? VK_IMAGE_TYPE_1D
+                     : shape == VK_IMAGE_VIEW_TYPE_3D ? VK_IMAGE_TYPE_3D
+                                                      : VK_IMAGE_TYPE_2D,
         .format = resource->format,
         .extent = top.imageExtent,
         .mipLevels = resource->mips,
@@ -66,8 +74,10 @@ static void create_image(const Gpu *gpu, Resource *resource)
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(gpu->device, resource->image, &needs);
     CHECK(vkBindImageMemory(gpu->device, resource->image, gpu_allocate(gpu, needs.size), 0));
-    VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = resource->image, .viewType = shape, .format = resource->format,
-                                  .subresourceRange = {aspect_of(resource), 0, info.mipLevels, 0, info.arrayLayers}};
+    VkImageViewCreateInfo view = {
+        VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = resource->image, .viewType = shape,
+        .format = resource->format,
+        .subresourceRange = {aspect_of(resource), 0, info.mipLevels, 0, info.arrayLayers}};
     CHECK(vkCreateImageView(gpu->device, &view, NULL, &resource->view));
     fill_image(gpu, resource, view.subresourceRange);
 }
@@ -75,7 +85,8 @@ static void create_image(const Gpu *gpu, Resource *resource)
 static void create_sampler(const Gpu *gpu, Resource *resource)
 {
     VkFilter filter = resource->is_linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
-    VkSamplerAddressMode address = resource->repeats ? VK_SAMPLER_ADDRESS_MODE_REPEAT : VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
+    VkSamplerAddressMode address =
+        resource->repeats ? VK_SAMPLER_ADDRESS_MODE_REPEAT : VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
     VkSamplerCreateInfo info = {
         VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
         .magFilter = filter,
@@ -93,7 +104,8 @@ static void create_sampler(const Gpu *gpu, Resource *resource)
 
 static void create_texel_view(const Gpu *gpu, Resource *resource)
 {
-    VkBufferViewCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, .buffer = resource->buffer.handle, .format = resource->format,
+    VkBufferViewCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                                   .buffer = resource->buffer.handle, .format = resource->format,
                                    .range = VK_WHOLE_SIZE};
     CHECK(vkCreateBufferView(gpu->device, &info, NULL, &resource->texels));
 }
@@ -110,7 +122,9 @@ void resource_create(const Gpu *gpu, Resource *resource)
     case VK_DESCRIPTOR_TYPE_STORAGE_IMAGE: create_image(gpu, resource); break;
     case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
     case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER: create_texel_view(gpu, resource); break;
-    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR: resource->scene = rays_build_scene(gpu, resource->buffer); break;
+    case VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR:
+        resource->scene = rays_build_scene(gpu, resource->buffer);
+        break;
     default: break;
     }
 }
@@ -119,7 +133,8 @@ void resource_copy_back(const Gpu *gpu, const Resource *resource)
 {
     VkBufferImageCopy region = region_of(resource, 0);
     if (resource->image)
-        vkCmdCopyImageToBuffer(gpu->commands, resource->image, VK_IMAGE_LAYOUT_GENERAL, resource->buffer.handle, 1, &region);
+        vkCmdCopyImageToBuffer(gpu->commands, resource->image, VK_IMAGE_LAYOUT_GENERAL,
+                               resource->buffer.handle, 1, &region);
 }
 
 // The elements of an array are neighbours, in order.
@@ -132,13 +147,17 @@ static VkDescriptorSet create_set(const Gpu *gpu, Job *job, uint32_t set, VkDesc
         if (each->role != ROLE_DESCRIPTOR || each->set != set)
             continue;
         count += !each->element;
-        bindings[count - 1] = (VkDescriptorSetLayoutBinding){each->binding, each->type, each->element + 1, VK_SHADER_STAGE_ALL, NULL};
+        bindings[count - 1] = (VkDescriptorSetLayoutBinding){each->binding, each->type, each->element + 1,
+                                                             VK_SHADER_STAGE_ALL, NULL};
         sizes[count - 1] = (VkDescriptorPoolSize){each->type, each->element + 1};
     }
-    VkDescriptorSetLayoutCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = count, .pBindings = bindings};
+    VkDescriptorSetLayoutCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                            .bindingCount = count, .pBindings = bindings};
     CHECK(vkCreateDescriptorSetLayout(gpu->device, &info, NULL, layout));
-    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = count, .pPoolSizes = sizes};
-    VkDescriptorSetAllocateInfo allocation = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorSetCount = 1, .pSetLayouts = layout};
+    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1,
+                                       .poolSizeCount = count, .pPoolSizes = sizes};
+    VkDescriptorSetAllocateInfo allocation = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                              .descriptorSetCount = 1, .pSetLayouts = layout};
     CHECK(vkCreateDescriptorPool(gpu->device, &pool, NULL, &allocation.descriptorPool));
     VkDescriptorSet result;
     CHECK(vkAllocateDescriptorSets(gpu->device, &allocation, &result));
@@ -149,9 +168,18 @@ static void write_descriptor(const Gpu *gpu, VkDescriptorSet set, const Resource
 {
     VkDescriptorImageInfo image = {resource->sampler, resource->view, VK_IMAGE_LAYOUT_GENERAL};
     VkDescriptorBufferInfo buffer = {resource->buffer.handle, 0, VK_WHOLE_SIZE};
-    VkWriteDescriptorSetAccelerationStructureKHR scene = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, NULL, 1, &resource->scene};
-    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, resource->scene ? &scene : NULL, set, resource->binding,
-                                  resource->element, 1, resource->type, &image, &buffer, &resource->texels};
+    VkWriteDescriptorSetAccelerationStructureKHR scene = {
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, NULL, 1, &resource->scene};
+    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                  resource->scene ? &scene : NULL,
+                                  set,
+                                  resource->binding,
+                                  resource->element,
+                                  1,
+                                  resource->type,
+                                  &image,
+                                  &buffer,
+                                  &resource->texels};
     vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
 }
 
@@ -166,14 +194,16 @@ void resources_bind(const Gpu *gpu, Job *job, VkPipelineBindPoint point)
     for (uint32_t set = 0; set < count; set++)
         sets[set] = create_set(gpu, job, set, &layouts[set]);
     VkPushConstantRange push = {VK_SHADER_STAGE_ALL, 0, PUSH_BYTES};
-    VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, count, layouts, 1, &push};
+    VkPipelineLayoutCreateInfo info = {
+        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, count, layouts, 1, &push};
     CHECK(vkCreatePipelineLayout(gpu->device, &info, NULL, &job->layout));
 
     for (EACH_RESOURCE(each, job)) {
         if (each->role == ROLE_DESCRIPTOR)
             write_descriptor(gpu, sets[each->set], each);
         else if (each->role == ROLE_PUSH)
-            vkCmdPushConstants(gpu->commands, job->layout, VK_SHADER_STAGE_ALL, 0, PUSH_BYTES, each->buffer.bytes);
+            vkCmdPushConstants(gpu->commands, job->layout, VK_SHADER_STAGE_ALL, 0, PUSH_BYTES,
+                               each->buffer.bytes);
     }
     vkCmdBindDescriptorSets(gpu->commands, point, job->layout, 0, count, sets, 0, NULL);
 }

@@ -7,7 +7,14 @@
 #include <stdbool.h>
 #include <vulkan/vulkan.h>
 
-enum { MOST_RESOURCES = 256, MOST_SHADERS = 16, MOST_CONSTANTS = 32, MOST_SETS = 8, MOST_TARGETS = 8, PUSH_BYTES = 128 };
+enum {
+    MOST_RESOURCES = 256,
+    MOST_SHADERS = 16,
+    MOST_CONSTANTS = 32,
+    MOST_SETS = 8,
+    MOST_TARGETS = 8,
+    PUSH_BYTES = 128
+};
 
 typedef struct Gpu {
     VkPhysicalDevice physical;
@@ -59,7 +66,10 @@ typedef struct Job {
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define CHECK(call) require((call) == VK_SUCCESS, #call)
 #define EXTENSION_FUNCTION(gpu, name) ((PFN_##name)gpu_function(gpu, #name))
-#define EACH_RESOURCE(each, job) Resource *each = (job)->resources; each < (job)->resources + (job)->resource_count; each++
+#define EACH_RESOURCE(each, job)                                                                             \
+    Resource *each = (job)->resources;                                                                       \
+    each < (job)->resources + (job)->resource_count;                                                         \
+    each++
 
 // gpu.c
 void require(bool condition, const char *what);

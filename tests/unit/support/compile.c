@@ -9,7 +9,8 @@
 static bool read_test_file(void *context, const char *path, KilnBytes *contents)
 {
     const TestCompile *test = context;
-    for (const TestFile *file = test->files; file < test->files + COUNT_OF(test->files) && file->path; file++) {
+    for (const TestFile *file = test->files; file < test->files + COUNT_OF(test->files) && file->path;
+         file++) {
         if (!strcmp(file->path, path)) {
             *contents = (KilnBytes){file->text, file->size ? file->size : strlen(file->text)};
             return true;
