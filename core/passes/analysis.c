@@ -101,3 +101,11 @@ void ir_splice_scope(IrModule *module, IrRef scope)
     ir_move_from(&b, ir_inst(module, block)->first);
     ir_remove(module, scope);
 }
+
+void pass_run_on(IrModule *module, IrRef function, void (*pass)(IrModule *module))
+{
+    IrRefs all = module->functions;
+    module->functions = (IrRefs){.items = &function, .count = 1, .capacity = 1};
+    pass(module);
+    module->functions = all;
+}

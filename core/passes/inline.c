@@ -163,15 +163,18 @@ void pass_inline_calls(IrModule *module, IrRef function, bool (*wanted)(void *co
     finish(&in);
 }
 
-static bool can_pass(const IrModule *module, IrRef argument, bool allows_places)
+// A place can be passed only if the callee has no other way to reach it.
+static bool can_pass(const IrModule *module, IrRef call, uint32_t index, bool allows_places)
 {
-    const IrType *type = ir_type_of(module, argument);
+    const IrType *type = ir_type_of(module, ir_operand(module, call, index));
     if (type->kind != IR_TYPE_PLACE)
         return !ir_type_holds_handles(type) && (type->kind != IR_TYPE_ARRAY || type->count);
-    const IrInst *root = ir_inst(module, ir_place_root(module, argument));
-    bool is_own = root->op == IR_LOCAL || root->op == IR_PARAMETER ||
-                  (root->op == IR_GLOBAL && root->global->space == IR_SPACE_PRIVATE);
-    return allows_places && is_own && !ir_type_holds_handles(root->type->element);
+    IrRef root = ir_place_root(module, ir_operand(module, call, index));
+    for (uint32_t i = 1; i < index; i++)
+        if (ir_place_root(module, ir_operand(module, call, i)) == root)
+            return false;
+    return allows_places && (ir_op(module, root) == IR_LOCAL || ir_op(module, root) == IR_PARAMETER) &&
+           !ir_type_holds_handles(ir_type_of(module, root)->element);
 }
 
 // WGSL is read by people, so it keeps the user's functions. SPIR-V keeps those that ask.
@@ -188,7 +191,7 @@ static bool can_keep(Inliner *in, IrRef call)
     if (ir_type_holds_handles(function->result) || facts_of(in, callee) & FACT_NEEDS_CALLER)
         return false;
     for (uint32_t i = 1; i < ir_inst(module, call)->count; i++)
-        if (!can_pass(module, ir_operand(module, call, i), is_wgsl))
+        if (!can_pass(module, call, i, is_wgsl))
             return false;
     return true;
 }

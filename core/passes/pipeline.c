@@ -89,26 +89,3 @@ void passes_run(IrModule *module)
         passes_check(module, steps[i].name);
     }
 }
-
-void pass_clean_up(IrModule *module)
-{
-    pass_promote(module);
-    if (is_met(module, OPTIMIZING)) {
-        pass_optimize(module);
-        pass_number_values(module);
-    } else {
-        pass_fold(module);
-    }
-    pass_spill_aggregates(module);
-    pass_flatten_exits(module);
-    pass_remove_dead_code(module);
-    pass_remove_unused_globals(module);
-}
-
-void pass_run_on(IrModule *module, IrRef function, void (*pass)(IrModule *module))
-{
-    IrRefs all = module->functions;
-    module->functions = (IrRefs){.items = &function, .count = 1, .capacity = 1};
-    pass(module);
-    module->functions = all;
-}
