@@ -1,0 +1,98 @@
+"""Measures Kiln beside the peers on PATH. docs/performance.md gives the method, and --write updates its tables."""
+
+import argparse
+import re
+import resource
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import chart
+import generate
+from measure import KILN, command_for, find_peers, mebibytes, seconds, write_files
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+Table = list[list[str]]
+
+SCALING = {
+    "Functions": (generate.functions, 2000),
+    "Statements in one function": (generate.statements, 4000),
+    "Macro expansions": (generate.macro_expansions, 10000),
+    "Includes": (generate.includes, 1000),
+    "Slang modules with generics and interfaces": (generate.slang_modules, 200),
+}
+
+
+def measure_peers(folder: Path, writes: bool) -> Table:
+    def shipped(*names: str) -> generate.Files:
+        return {name: (generate.SHADERS / name).read_text() for name in names}
+
+    shaders = {"tonemap": shipped("tonemap.hlsl"), "lit": shipped("lit.hlsl", "lighting.hlsli"),
+               "layered": generate.layered(1000), "many layers": generate.layered(5000)}
+    compilers = {"kiln": KILN} | find_peers()
+    table, times = [["Shader", "Lines", *compilers]], {}
+    for name, files in shaders.items():
+        source = write_files(folder / name, files)
+        lines = sum(text.count("\n") for text in files.values())
+        row, cells = times.setdefault(f"{name}, {lines:,} lines", {}), []
+        for compiler, program in compilers.items():
+            command = command_for(compiler, program, source, "fragment", folder / "out.spv")
+            row[compiler] = 1000 * seconds(command)
+            ratio = f" (**{row[compiler] / row['kiln']:.0f}x**)" if compiler != "kiln" else ""
+            cells.append(f"{row[compiler]:,.1f} ms{ratio}, {mebibytes(command):.0f} MiB")
+        table.append([name, f"{lines:,}", *cells])
+    if writes:
+        (DOCS / "performance.svg").write_text(chart.draw(times))
+    return table
+
+
+def measure_scaling(folder: Path, _: bool) -> Table:
+    table = [["What grows", "Count", "Time (ms)", "Ratio", "Memory (MiB)", "Ratio"]]
+    for name, (generator, count) in SCALING.items():
+        sources = [write_files(folder / f"{name} {size}", generator(size)) for size in (count, 10 * count)]
+        commands = [command_for("kiln", KILN, source, "compute", folder / "out.spv") for source in sources]
+        row = [name, f"{count:,} to {10 * count:,}"]
+        for small, large in ([1000 * seconds(each) for each in commands], map(mebibytes, commands)):
+            row += [f"{small:.1f} to {large:.1f}", f"{large / small:.1f}"]
+        table.append(row)
+    return table
+
+
+def measure_limits(folder: Path, _: bool) -> Table:
+    table = [["Limit", "Refused in"]]
+    for name, files in generate.past_limits().items():
+        command = command_for("kiln", KILN, write_files(folder / name, files), "compute", folder / "out.spv")
+        start = time.perf_counter()
+        done = subprocess.run(command, capture_output=True, text=True,
+                              preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30)))
+        if done.returncode <= 0 or "E0002" not in done.stderr:
+            raise SystemExit(f"{name}: no limit was named\n{done.stderr[:1000]}")
+        table.append([name, f"{1000 * (time.perf_counter() - start):,.0f} ms"])
+    return table
+
+
+BENCHMARKS = {"peers": measure_peers, "scaling": measure_scaling, "limits": measure_limits}
+
+
+def markdown(table: Table) -> str:
+    rows = [table[0], ["---"] * len(table[0]), *table[1:]]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=BENCHMARKS, action="append")
+    parser.add_argument("--write", action="store_true")
+    arguments = parser.parse_args()
+    for name in arguments.only or BENCHMARKS:
+        with tempfile.TemporaryDirectory(prefix="kiln-bench-") as folder:
+            text = markdown(BENCHMARKS[name](Path(folder), arguments.write))
+        print(text, flush=True)
+        if arguments.write:
+            page = DOCS / "performance.md"
+            page.write_text(re.sub(rf"(<!-- {name} -->\n)(\|.*\n)*", lambda marker: marker[1] + text, page.read_text()))
+
+
+if __name__ == "__main__":
+    main()

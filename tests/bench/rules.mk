@@ -1,0 +1,7 @@
+# `make bench` prints its tables; `make bench BENCH=--write` also puts them in docs/performance.md.
+
+.PHONY: bench
+bench:
+	@deploy/install-dependencies bench
+	@$(MAKE) -s $(JOBS) all
+	@python3 tests/bench/bench.py $(BENCH)
