@@ -43,6 +43,10 @@ static void fold_instruction(Folder *f, IrRef ref)
     IrModule *module = f->module;
     const IrInst *inst = ir_inst(module, ref);
     ir_operands(module, ref);
+    int64_t index; // one spelling for each, so that equal places and members are seen to be equal
+    if ((inst->op == IR_ACCESS || inst->op == IR_EXTRACT) &&
+        ir_as_integer(module, inst->operands[1], &index) && index >= 0 && index <= INT32_MAX)
+        inst->operands[1] = ir_uint(module, (uint32_t)index);
     ir_insert_before(&f->b, ref);
     IrRef value = ir_fold(&f->b, inst);
     if (!value && inst->op == IR_EXTRACT)

@@ -22,6 +22,7 @@ void pass_report_requirements(IrModule *module);
 void pass_spill_aggregates(IrModule *module);
 void pass_flatten_exits(IrModule *module);
 void pass_remove_unused_globals(IrModule *module);
+void pass_remove_empty_types(IrModule *module);
 
 // Simplifies what a back end's legalization has left, and restores all that passes_run promises.
 void pass_clean_up(IrModule *module);

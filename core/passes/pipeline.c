@@ -11,7 +11,7 @@
 #include <stdio.h>
 
 // What a step needs in order to run.
-typedef enum Need { ALWAYS, OPTIMIZING, DERIVATIVES, CALLS, LOOPS, REQUIREMENTS } Need;
+typedef enum Need { ALWAYS, OPTIMIZING, DERIVATIVES, CALLS, LOOPS, REQUIREMENTS, WGSL } Need;
 
 typedef struct Step {
     char name[28];
@@ -48,6 +48,7 @@ static const Step steps[] = {
     {"flatten exits", OPTIMIZING, pass_flatten_exits},
     {"number values", OPTIMIZING, pass_number_values},
     {"clean up", ALWAYS, pass_clean_up},
+    {"remove empty types", WGSL, pass_remove_empty_types},
 };
 
 static bool is_met(const IrModule *module, Need need)
@@ -58,6 +59,7 @@ static bool is_met(const IrModule *module, Need need)
     case CALLS: return ir_module_has(module, IR_CALL);
     case LOOPS: return ir_module_has(module, IR_LOOP);
     case REQUIREMENTS: return ir_module_has(module, IR_REQUIRE);
+    case WGSL: return module->compile->options->target == KILN_TARGET_WGSL;
     default: return true;
     }
 }

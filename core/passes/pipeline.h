@@ -11,6 +11,7 @@
 //   - only vectors are indexed by a value that is not constant, and only they and scalars are selected
 //   - there is no IR_DETACH or IR_REQUIRE, and a global's initializer is a constant or IR_NONE
 //   - the module lists only the functions and globals that are needed, callees first
+//   - for WGSL, no struct is empty
 void passes_run(IrModule *module);
 
 // For a back end's own passes: prints the IR under -dump-ir, and verifies it in test builds.

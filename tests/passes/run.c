@@ -38,6 +38,7 @@ static const Pass passes[] = {
     {"optimize", pass_optimize},
     {"spill_aggregates", pass_spill_aggregates},
     {"clean_up", pass_clean_up},
+    {"remove_empty_types", pass_remove_empty_types},
 };
 
 typedef struct Fixture {
