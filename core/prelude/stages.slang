@@ -74,23 +74,20 @@ T GetAttributeAtVertex<T, I>(T input, I vertex) { return __ir<T>(vertex_attribut
 [__slang] uint2 getRealtimeClock() { return spirv_asm { result:$$uint2 = OpReadClockKHR Device }; }
 [__slang] uint getRealtimeClockLow() { return getRealtimeClock().x; }
 
-void printf(String format) { spirv_asm { %done:$$void = OpExtInst debugPrintf 1 $format }; }
-
-#each generics | parameters | operands
-#   A | A a | $a
-#   A, B | A a, B b | $a $b
-#   A, B, C | A a, B b, C c | $a $b $c
-#   A, B, C, D | A a, B b, C c, D d | $a $b $c $d
-#   A, B, C, D, E | A a, B b, C c, D d, E e | $a $b $c $d $e
-#   A, B, C, D, E, F | A a, B b, C c, D d, E e, F f | $a $b $c $d $e $f
-#   A, B, C, D, E, F, G | A a, B b, C c, D d, E e, F f, G g | $a $b $c $d $e $f $g
-#   A, B, C, D, E, F, G, H | A a, B b, C c, D d, E e, F f, G g, H h | $a $b $c $d $e $f $g $h
-#   A, B, C, D, E, F, G, H, I | A a, B b, C c, D d, E e, F f, G g, H h, I i | $a $b $c $d $e $f $g $h $i
-#   A, B, C, D, E, F, G, H, I, J | A a, B b, C c, D d, E e, F f, G g, H h, I i, J j | $a $b $c $d $e $f $g $h $i $j
-void printf<@generics>(String format, @parameters)
-{
-    spirv_asm { %done:$$void = OpExtInst debugPrintf 1 $format @operands };
-}
+#each generics | parameters | arguments | operands
+#    |  |  |
+#   <A> | , A a | , a | $a
+#   <A, B> | , A a, B b | , a, b | $a $b
+#   <A, B, C> | , A a, B b, C c | , a, b, c | $a $b $c
+#   <A, B, C, D> | , A a, B b, C c, D d | , a, b, c, d | $a $b $c $d
+#   <A, B, C, D, E> | , A a, B b, C c, D d, E e | , a, b, c, d, e | $a $b $c $d $e
+#   <A, B, C, D, E, F> | , A a, B b, C c, D d, E e, F f | , a, b, c, d, e, f | $a $b $c $d $e $f
+#   <A, B, C, D, E, F, G> | , A a, B b, C c, D d, E e, F f, G g | , a, b, c, d, e, f, g | $a $b $c $d $e $f $g
+#   <A, B, C, D, E, F, G, H> | , A a, B b, C c, D d, E e, F f, G g, H h | , a, b, c, d, e, f, g, h | $a $b $c $d $e $f $g $h
+#   <A, B, C, D, E, F, G, H, I> | , A a, B b, C c, D d, E e, F f, G g, H h, I i | , a, b, c, d, e, f, g, h, i | $a $b $c $d $e $f $g $h $i
+#   <A, B, C, D, E, F, G, H, I, J> | , A a, B b, C c, D d, E e, F f, G g, H h, I i, J j | , a, b, c, d, e, f, g, h, i, j | $a $b $c $d $e $f $g $h $i $j
+void printf@generics(String format @parameters) { spirv_asm { %done:$$void = OpExtInst debugPrintf 1 $format @operands }; }
+[__slang] void abort@generics(String format @parameters) { __ir<void>(terminate, 5121, format @arguments); }
 #end
 
 [__hlsl] void DebugBreak()

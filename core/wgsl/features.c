@@ -9,6 +9,8 @@ typedef struct Features {
     Map missing_in_struct; // by the type's id; "" if nothing is
     Map reported;          // by the feature's text: one message for each is enough
     IrTable written;       // storage buffers
+    Map bindings;          // the latest global at each
+    IrTable sharers;       // the one before it
 } Features;
 
 static const char *missing_in_type(Wgsl *w, const IrType *type);
@@ -62,7 +64,7 @@ static const char *missing_in_type(Wgsl *w, const IrType *type)
     case IR_TYPE_MATRIX: return missing_scalar(type->scalar);
     case IR_TYPE_ARRAY:
         if (ir_type_is_handle(type->element))
-            return "arrays of textures or samplers that are indexed at run time";
+            return "arrays of textures or samplers as values";
         return missing_in_type(w, type->element);
     case IR_TYPE_PLACE: return missing_in_type(w, type->element);
     case IR_TYPE_STRUCT: return missing_in_struct(w, type);
@@ -171,7 +173,11 @@ static void check_instruction(Wgsl *w, IrRef ref)
     bool counts = inst->op == IR_ACCESS || inst->op == IR_EXTRACT || inst->op == IR_INSERT ||
                   inst->op == IR_SHIFT_LEFT || inst->op == IR_SHIFT_RIGHT;
     for (uint32_t i = 0; i < inst->count; i++) {
-        const IrInst *operand = ir_inst(w->module, ir_operand(w->module, ref, i));
+        IrRef used = ir_operand(w->module, ref, i);
+        const IrInst *operand = ir_inst(w->module, used);
+        if (operand->op == IR_GLOBAL)
+            ir_table_set(&w->stages, used,
+                         ir_table_get(&w->stages, used) | ir_table_get(&w->stages, w->function));
         if (ir_op_traits(operand->op) & IR_TRAIT_MODULE && !(counts && i == 1))
             refuse_once(w, ref, missing_in_type(w, operand->type));
     }
@@ -211,9 +217,7 @@ static void check_global(Wgsl *w, IrRef ref)
     if (inst->op != IR_GLOBAL)
         return;
     const IrType *content = inst->type->element;
-    if (global->descriptor_rank && !ir_type_holds_handles(content))
-        refuse_once(w, ref, "arrays of buffers that are indexed at run time");
-    else if (content->kind == IR_TYPE_ARRAY && content->count_value && global->space != IR_SPACE_WORKGROUP)
+    if (content->kind == IR_TYPE_ARRAY && content->count_value && global->space != IR_SPACE_WORKGROUP)
         refuse_once(w, ref, "arrays sized by a specialization constant outside groupshared memory");
     else if (global->space == IR_SPACE_STORAGE && global->access == IR_ACCESS_ORDERED)
         refuse_once(w, ref, "rasterizer-ordered views");
@@ -229,15 +233,34 @@ static void check_global(Wgsl *w, IrRef ref)
                      "WGSL does not allow a vertex shader to use a buffer that another stage writes");
 }
 
+// Vulkan lets two variables share a binding. WGSL does only if no entry point uses both.
+static void check_binding(Wgsl *w, IrRef ref)
+{
+    Features *features = w->pass;
+    const IrGlobal *global = ir_inst(w->module, ref)->global;
+    uint64_t key = (uint64_t)(uint32_t)global->set << 32 | (uint32_t)global->binding;
+    for (IrRef other = (IrRef)map_get(&features->bindings, key); other;
+         other = ir_table_get(&features->sharers, other))
+        if (ir_table_get(&w->stages, other) & ir_table_get(&w->stages, ref))
+            report_error(w->module->compile, wgsl_locate(w, ref), CODE_WGSL_LAYOUT,
+                         "WGSL does not let two resources share binding %d of group %d", global->binding,
+                         global->set);
+    ir_table_set(&features->sharers, ref, (IrRef)map_get(&features->bindings, key));
+    if (global->binding != IR_UNSET)
+        map_put(w->module->arena, &features->bindings, key, ref);
+}
+
 void wgsl_check_features(Wgsl *w)
 {
-    Features features = {.written = {.module = w->module}};
+    Features features = {.written = {.module = w->module}, .sharers = {.module = w->module}};
     w->pass = &features;
     find_stages(w);
     if (!w->module->compile->error_count) {
         wgsl_walk(w, check_instruction);
-        VEC_EACH (global, &w->module->globals)
+        VEC_EACH (global, &w->module->globals) {
             check_global(w, *global);
+            check_binding(w, *global);
+        }
     }
     ir_table_release(&features.written);
     w->pass = NULL;

@@ -37,7 +37,7 @@ typedef struct Wgsl {
     IrModule *module;
     IrBuilder *b;   // during wgsl_walk, before the instruction in hand
     IrRef function; // the one being walked
-    IrTable stages; // for each function, a bit for each KilnStage that reaches it
+    IrTable stages; // for each function and global, a bit for each KilnStage that reaches it
     bool directives[WGSL_DIRECTIVE_COUNT];
     bool has_writable_texture;
     void *pass; // the running pass's own state
@@ -59,6 +59,7 @@ bool wgsl_is_shared(const IrGlobal *global); // other invocations can write it; 
 bool wgsl_is_splat(const IrModule *module, IrRef ref);
 const IrEntryPoint *wgsl_entry_point(const Wgsl *w); // whose function is the one in hand, or NULL
 
+void wgsl_split_resource_arrays(Wgsl *w);
 void wgsl_check_features(Wgsl *w);
 void wgsl_legalize_textures(Wgsl *w);
 void wgsl_legalize_storage(Wgsl *w);

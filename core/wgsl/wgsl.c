@@ -92,10 +92,15 @@ const IrEntryPoint *wgsl_entry_point(const Wgsl *w)
 KilnBytes wgsl_compile(IrModule *module)
 {
     void (*const passes[])(Wgsl *) = {
-        wgsl_check_features,      wgsl_legalize_textures,     wgsl_legalize_calls,
-        wgsl_legalize_storage,    wgsl_legalize_control,
+        wgsl_split_resource_arrays,
+        wgsl_check_features,
+        wgsl_legalize_textures,
+        wgsl_legalize_calls,
+        wgsl_legalize_storage,
+        wgsl_legalize_control,
         wgsl_check_uniformity, // on the control flow that will be printed, while inputs are still globals
-        wgsl_legalize_operations, wgsl_legalize_entry_points,
+        wgsl_legalize_operations,
+        wgsl_legalize_entry_points,
         wgsl_legalize_constants, // after all that can make one
         wgsl_leave_ssa,
     };
