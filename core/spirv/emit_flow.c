@@ -326,7 +326,12 @@ static void emit_statement(Emitter *e, IrRef ref)
         else
             terminate(e, SpvOpReturn, NULL, 0);
         break;
-    case IR_TERMINATE: terminate(e, (SpvOp)inst->bits, emit_operands(e, ref, 0), inst->count); break;
+    case IR_TERMINATE:
+        if (inst->bits == SpvOpAbortKHR)
+            emit_abort(e, ref);
+        else
+            terminate(e, (SpvOp)inst->bits, emit_operands(e, ref, 0), inst->count);
+        break;
     case IR_PARAMETER:
     case IR_RESULT: break; // written with their block
     case IR_UNREACHABLE: terminate(e, SpvOpUnreachable, NULL, 0); break;

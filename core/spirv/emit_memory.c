@@ -139,7 +139,7 @@ static SpirvId emit_load(Emitter *e, IrRef ref)
 
 static void emit_store(Emitter *e, IrRef ref)
 {
-    // A ray query cannot be copied, and the only thing to put in one is its undefined first value.
+
     if (ir_op(e->module, ir_operand(e->module, ref, 1)) == IR_UNDEFINED)
         return;
     uint32_t words[5] = {emit_operand(e, ref, 0)};

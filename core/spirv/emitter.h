@@ -113,6 +113,9 @@ SpirvId emit_texel_pointer(Emitter *e, IrRef texel);
 // emit_assembly.c
 SpirvId emit_assembly(Emitter *e, IrRef ref);
 
+// emit_abort.c
+void emit_abort(Emitter *e, IrRef ref);
+
 // emit_attributes.c
 void emit_required_by(Emitter *e, const Annotation *annotations);
 // Also does the above. The target is an id, or a struct and its member.

@@ -11,6 +11,7 @@ static void legalize(IrModule *module, LaidTypes *laid)
     spirv_legalize_images(module);
     spirv_legalize_buffers(module, laid);
     spirv_legalize_interpolation(module);
+    spirv_legalize_queries(module);
     spirv_legalize_operations(module);
     pass_remove_dead_code(module);
 
