@@ -8,6 +8,7 @@
 #   MODE=release   optimized (the default)
 #   MODE=debug     unoptimized, and verifies the IR after each pass
 #   MODE=sanitize  the same, under AddressSanitizer and UBSan
+#   MODE=fuzz      that again with libFuzzer's coverage, for `make fuzz`
 
 MODE ?= release
 BUILD ?= $(if $(filter release,$(MODE)),build,build/$(MODE))
@@ -16,6 +17,7 @@ GENERATED := $(BUILD)/generated
 FLAGS_release := -O2 -ffunction-sections -fdata-sections
 FLAGS_debug := -O0 -g1 -DKILN_VERIFY
 FLAGS_sanitize := -O1 -g1 -DKILN_VERIFY -fsanitize=address,undefined -fno-sanitize-recover=all
+FLAGS_fuzz := $(FLAGS_sanitize) -fsanitize=fuzzer-no-link -Wno-error
 KILN_CPPFLAGS := -I. -I$(GENERATED) -D_POSIX_C_SOURCE=200809L
 KILN_CFLAGS := -std=c17 -Wall -Wextra -Werror -ffp-contract=off $(FLAGS_$(MODE))
 

@@ -18,6 +18,15 @@ struct ArenaChunk {
 // The first chunk comes from the heap, so an arena that stays small costs no system call.
 enum { HEAP_CHUNK = 8 << 10, SMALLEST_MAPPING = 1 << 20, LARGEST_STEP = 16 << 20, PAGE = 4096 };
 
+// AddressSanitizer sees an overrun only if each allocation is a block of the heap.
+#if defined(__SANITIZE_ADDRESS__)
+#define HAS_SANITIZER true
+#elif defined(__has_feature)
+#define HAS_SANITIZER __has_feature(address_sanitizer)
+#else
+#define HAS_SANITIZER false
+#endif
+
 static _Noreturn void arena_give_up(Arena *arena)
 {
     if (arena->exhausted)
@@ -27,6 +36,8 @@ static _Noreturn void arena_give_up(Arena *arena)
 
 static size_t arena_chunk_size(const Arena *arena, size_t needed)
 {
+    if (HAS_SANITIZER)
+        return needed;
     if (!arena->chunks && needed <= HEAP_CHUNK)
         return HEAP_CHUNK;
     size_t step = arena->reserved < SMALLEST_MAPPING ? SMALLEST_MAPPING : arena->reserved;
@@ -39,7 +50,7 @@ static size_t arena_chunk_size(const Arena *arena, size_t needed)
 
 static ArenaChunk *arena_chunk_new(size_t size)
 {
-    if (size == HEAP_CHUNK)
+    if (HAS_SANITIZER || size == HEAP_CHUNK)
         return calloc(1, size);
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return memory == MAP_FAILED ? NULL : memory;
@@ -49,7 +60,8 @@ void *arena_alloc_slow(Arena *arena, size_t size)
 {
     if (size > SIZE_MAX / 4)
         arena_give_up(arena);
-    size = (size + 7) & ~(size_t)7;
+    if (!HAS_SANITIZER)
+        size = (size + 7) & ~(size_t)7;
     size_t chunk_size = arena_chunk_size(arena, sizeof(ArenaChunk) + size);
     if (arena->limit && arena->reserved + chunk_size > arena->limit)
         arena_give_up(arena);
@@ -77,7 +89,7 @@ void arena_free(Arena *arena)
     arena->reserved = 0;
     while (chunk) {
         ArenaChunk *previous = chunk->previous;
-        if (chunk->size == HEAP_CHUNK)
+        if (HAS_SANITIZER || chunk->size == HEAP_CHUNK)
             free(chunk);
         else
             munmap(chunk, chunk->size);

@@ -188,7 +188,11 @@ static void include_file(Preprocessor *preprocessor)
     expect_line_end(preprocessor, "include");
     preprocess_count_work(preprocessor, position, WORK_PER_INCLUDE);
     LoadedFile *file = directive_find_header(preprocessor, name, is_angled);
-    if (!file) {
+    if (!file && is_angled && !strncmp(name, "vk/", 3)) {
+        PREPROCESS_ERROR(preprocessor, position, CODE_UNSUPPORTED,
+                         "dxc's built-in header <%s> is not supported", name);
+        report_hint(preprocessor->compile, "name the folder that holds dxc's copy with -I");
+    } else if (!file) {
         PREPROCESS_ERROR(preprocessor, position, CODE_FILE_NOT_FOUND, "cannot find the included file '%s'",
                          name);
     } else if (!adds_nothing(preprocessor, file)) {

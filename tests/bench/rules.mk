@@ -1,7 +1,9 @@
 # `make bench` prints its tables; `make bench BENCH=--write` also puts them in docs/performance.md.
+# Other folders add the targets of their own benchmarks to BENCHMARKS.
 
 .PHONY: bench
 bench:
 	@deploy/install-dependencies bench
 	@$(MAKE) -s $(JOBS) all
 	@python3 tests/bench/bench.py $(BENCH)
+	@$(foreach benchmark,$(BENCHMARKS),$(MAKE) -s $(benchmark) &&) true
