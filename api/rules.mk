@@ -5,7 +5,7 @@ API_OBJECTS := $(call objects,$(filter-out api/cli/main.c,$(call sources,api)))
 # Start-up is most of a small compile: every shared library and every relocation adds to it.
 API_LIBRARIES := -Wl,-Bstatic -ljansson -lnettle -Wl,-Bdynamic $(SPIRV_LIBRARIES) -pthread
 
-all: $(if $(and $(wildcard core/driver/*.c),$(wildcard api/cli/llvm_spirv.c)),$(BUILD)/kiln)
+all: $(BUILD)/kiln
 
 $(BUILD)/libkiln-api.a: $(API_OBJECTS)
 	@rm -f $@

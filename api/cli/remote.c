@@ -241,9 +241,15 @@ static bool retry(Exchange *exchange, const HttpCall *call)
     return call->status == 409 && !call->error ? upload_missing(exchange, call) : recover(exchange, call);
 }
 
-static Exchange exchange_begin(Remote *remote, Arena *arena, const Request *first)
+// A file's single compiles share a replica, so that those which preprocess alike share a compile. Batches
+// differ by their first defines too, so that one file with many permutations spreads over all replicas.
+static Exchange exchange_begin(Remote *remote, Arena *arena, const Request *first, bool is_batch)
 {
-    Digest digest = digest_of(first->inputs.items[0], strlen(first->inputs.items[0]));
+    Text name = {.arena = arena};
+    text_add(&name, first->inputs.items[0]);
+    for (uint32_t i = 0; is_batch && i < first->defines.count; i++)
+        text_printf(&name, " %s=%s", first->defines.items[i].name, first->defines.items[i].value);
+    Digest digest = digest_of(name.bytes, name.length);
     remote->affinity = arena_printf(remote->arena, "%.16s", digest_format(&digest).text);
     return (Exchange){remote, arena, json_object(), .deadline = clock_now() + remote->timeout};
 }
@@ -300,7 +306,7 @@ bool remote_compile(Remote *remote, Workspace *workspace, const Request *request
 {
     if (!connect_once(remote))
         return settle(remote, outcome);
-    Exchange exchange = exchange_begin(remote, remote->arena, request);
+    Exchange exchange = exchange_begin(remote, remote->arena, request, false);
     bool ok = true;
     for (size_t i = 0; i < scan->file_count && ok; i++)
         ok = exchange_add_file(&exchange, workspace, scan->files[i]);
@@ -380,7 +386,7 @@ bool remote_batch(Remote *remote, Workspace *workspace, RemoteJob *jobs, size_t 
                   RemoteFinished *finished)
 {
     Arena arena = {0};
-    Batch batch = {exchange_begin(remote, &arena, &jobs->request), .finished = finished};
+    Batch batch = {exchange_begin(remote, &arena, &jobs->request, true), .finished = finished};
     bool ok = connect_once(remote);
     for (RemoteJob *job = jobs; job < jobs + count; job++)
         VEC_EACH (path, &job->files)
