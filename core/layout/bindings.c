@@ -1,0 +1,556 @@
+// Gives each resource its descriptor set and binding, as dxc or slangc would.
+//
+// A group is a run of bindings that get consecutive numbers: usually all those of one parameter. The groups
+// that the source or the options place go first, and the others take the first gap, in order of declaration.
+
+#include "core/layout/program.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <strings.h>
+
+typedef struct Group {
+    Slot *owner; // whose annotations place it
+    VEC(Binding *) bindings;
+    VEC(Slot *) blocks; // parameter blocks, which take whole sets
+    bool is_counter;
+    bool has_set, has_sets; // the bindings' set is stated; the blocks' sets are assigned
+    uint32_t set;
+} Group;
+
+typedef struct Binder {
+    Program *program;
+    VEC(Group *) groups;
+    VEC(Binding *) wishes;    // WGSL's split samplers, which want the binding after their image's
+    VEC(Binding *) leftovers; // WGSL: those for which the source has no valid place
+} Binder;
+
+typedef struct Register {
+    char class; // 0 if only a space is stated
+    uint32_t index, space;
+    bool has_space;
+    Loc loc;
+} Register;
+
+enum { SET_SHARED = 1, SET_OWNED = 2 };
+
+static uint64_t range_key(char class, uint32_t set)
+{
+    return ((uint64_t)set << 3 | (class == 'b'   ? 1U
+                                  : class == 's' ? 2U
+                                  : class == 't' ? 3U
+                                  : class == 'u' ? 4U
+                                                 : 0U))
+           << 32;
+}
+
+static Binding *holder_of(const Program *program, char class, uint32_t set, uint32_t index)
+{
+    return map_get_pointer(&program->taken, range_key(class, set) | index);
+}
+
+static uint32_t first_gap(Program *program, char class, uint32_t set, uint32_t from, uint32_t count)
+{
+    uint64_t key = range_key(class, set) | from;
+    uint32_t start = from + (uint32_t)map_get(&program->first_free, key);
+    while (holder_of(program, class, set, start))
+        start++;
+    map_put(program->arena, &program->first_free, key, start - from);
+    for (uint32_t index = start; index - start < count; index++) {
+        if (holder_of(program, class, set, index))
+            start = index + 1;
+    }
+    return start;
+}
+
+static uint32_t shift_of(const Program *program, char class, uint32_t space)
+{
+    int32_t shift = 0;
+    return options_find_shift(program->options, class, space, &shift) ? (uint32_t)shift : 0;
+}
+
+static void claim(Program *program, Binding *binding, uint32_t set, uint32_t index)
+{
+    if (binding->shifted_class) {
+        map_put_pointer(program->arena, &program->taken, range_key(binding->shifted_class, set) | index,
+                        binding);
+        index += shift_of(program, binding->shifted_class, set);
+    }
+    map_put_pointer(program->arena, &program->taken, range_key(0, set) | index, binding);
+    if (!map_get(&program->used_sets, set))
+        map_put(program->arena, &program->used_sets, set, SET_SHARED);
+    binding->set = set;
+    binding->index = index;
+    binding->is_assigned = true;
+}
+
+static void claim_first_free(Program *program, Binding *binding, uint32_t set)
+{
+    claim(program, binding, set, first_gap(program, binding->shifted_class, set, 0, 1));
+}
+
+// Reading the source
+
+static Register read_register(const Annotation *annotation)
+{
+    Register stated = {.loc = annotation->loc};
+    for (uint32_t i = 0; i < annotation->count; i++) {
+        const char *text = annotation->values[i].text ? annotation->values[i].text->text : "";
+        if (!strncasecmp(text, "space", 5)) {
+            stated.space = (uint32_t)strtoul(text + 5, NULL, 10);
+            stated.has_space = true;
+        } else if (text[0] && (!text[1] || isdigit((unsigned char)text[1]))) {
+            stated.class = (char)tolower((unsigned char)text[0]);
+            stated.index = (uint32_t)strtoul(text + 1, NULL, 10);
+        }
+    }
+    return stated;
+}
+
+// The register of that class, or else the first that places a resource.
+static bool find_register(const Slot *slot, char class, Register *found)
+{
+    bool any = false;
+    for (const Annotation *each = annotation_find(slot->annotations, "register"); each;
+         each = annotation_find(each->next, "register")) {
+        Register stated = read_register(each);
+        if (stated.class != 'c' && (!any || (stated.class == class && found->class != class))) {
+            *found = stated;
+            any = true;
+        }
+    }
+    return any;
+}
+
+static bool states_place(const Slot *slot)
+{
+    Register stated;
+    return annotation_find(slot->annotations, "vk::binding") || find_register(slot, 0, &stated);
+}
+
+// Forming groups
+
+static Group *new_group(Binder *binder, Slot *owner)
+{
+    Group *group = ARENA_NEW(binder->program->arena, Group);
+    group->owner = owner;
+    VEC_PUSH(binder->program->arena, &binder->groups, group);
+    return group;
+}
+
+static char shifted_class(const Program *program, const Group *group, const Slot *slot)
+{
+    if (!program->is_slang || slot->type->combined || group->owner->owns_set ||
+        annotation_find(group->owner->annotations, "vk::binding"))
+        return 0;
+    char class = slot_register_class(slot);
+    VEC_EACH (shift, &program->options->register_shifts) {
+        if (shift->register_class == class)
+            return class;
+    }
+    return 0;
+}
+
+static void add_bindings(Binder *binder, Group *group, Slot *slot)
+{
+    Program *program = binder->program;
+    if (program->is_wgsl && slot->space == IR_SPACE_PUSH_CONSTANT && slot->data) {
+        slot->binding.set = UINT32_MAX;
+        VEC_PUSH(program->arena, &binder->leftovers, &slot->binding);
+    }
+    if (!slot_has_binding(slot))
+        return;
+    slot->binding.shifted_class = shifted_class(program, group, slot);
+    VEC_PUSH(program->arena, &group->bindings, &slot->binding);
+
+    bool counter_is_stated = annotation_with_value(slot->annotations, "vk::counter_binding");
+    if (!slot_has_eager_companion(program, slot) && !counter_is_stated)
+        return;
+    if (slot->type->kind == IR_TYPE_BUFFER && (!program->is_slang || counter_is_stated)) {
+        group = new_group(binder, slot);
+        group->is_counter = true;
+    }
+    slot->companion.shifted_class = slot->binding.shifted_class;
+    VEC_PUSH(program->arena, &group->bindings, &slot->companion);
+}
+
+static void collect(Binder *binder, Group *group, Slot *slot);
+
+static void collect_members(Binder *binder, Group *group, Slot *slot)
+{
+    for (uint32_t i = 0; i < slot->member_count; i++) {
+        Slot *member = slot->members[i];
+        bool is_variable = slot->parent && annotation_find(slot->parent->annotations, "cbuffer");
+        if (member)
+            collect(binder, is_variable && states_place(member) ? new_group(binder, member) : group, member);
+    }
+}
+
+// A parameter block numbers its own bindings from 0, and they wait in a group of their own for its set.
+static void collect_block(Binder *binder, Group *outer, Slot *block)
+{
+    Program *program = binder->program;
+    VEC_PUSH(program->arena, &outer->blocks, block);
+    Group inner = {.owner = block};
+    add_bindings(binder, &inner, block);
+    collect_members(binder, &inner, block);
+    for (uint32_t i = 0; i < inner.bindings.count; i++)
+        inner.bindings.items[i]->index = i;
+    VEC_EACH (nested, &inner.blocks)
+        VEC_PUSH(program->arena, &outer->blocks, *nested);
+}
+
+static void collect(Binder *binder, Group *group, Slot *slot)
+{
+    if (slot->owns_set) {
+        collect_block(binder, group, slot);
+    } else if (binder->program->is_slang) {
+        add_bindings(binder, group, slot);
+        collect_members(binder, group, slot);
+    } else {
+        collect_members(binder, group, slot);
+        add_bindings(binder, group, slot);
+    }
+}
+
+// dxc binds the resources in a cbuffer that states no place one by one, before the buffer itself.
+static void collect_parameter(Binder *binder, Slot *slot)
+{
+    Slot *content = slot->kind == SLOT_BLOCK ? slot->members[0] : NULL;
+    if (binder->program->is_slang || !content || !annotation_find(slot->annotations, "cbuffer") ||
+        (states_place(slot) && !slot->data)) {
+        collect(binder, new_group(binder, slot), slot);
+        return;
+    }
+    for (uint32_t i = 0; i < content->member_count; i++) {
+        if (content->members[i])
+            collect_parameter(binder, content->members[i]);
+    }
+    add_bindings(binder, new_group(binder, slot), slot);
+}
+
+// slangc binds the loose uniforms first, and dxc where the first of them is declared.
+static void collect_scope(Binder *binder, Slot *scope)
+{
+    if (!scope)
+        return;
+    const Slot *content = scope->members[0];
+    if (binder->program->is_slang)
+        add_bindings(binder, new_group(binder, scope), scope);
+    for (uint32_t i = 0; i < content->member_count; i++) {
+        if (!binder->program->is_slang && content->data_fields[i] == 1)
+            add_bindings(binder, new_group(binder, scope), scope);
+        if (content->members[i])
+            collect_parameter(binder, content->members[i]);
+    }
+}
+
+// Placing groups
+
+static void bind_block_members(Program *program, Slot *slot, uint32_t set, uint32_t first)
+{
+    if (slot_has_binding(slot)) {
+        claim(program, &slot->binding, set, first + slot->binding.index);
+        if (slot_has_eager_companion(program, slot))
+            claim(program, &slot->companion, set, first + slot->companion.index);
+    }
+    for (uint32_t i = 0; i < slot->member_count; i++) {
+        if (slot->members[i] && !slot->members[i]->owns_set)
+            bind_block_members(program, slot->members[i], set, first);
+    }
+}
+
+static void place_blocks(Program *program, Group *group, uint32_t set)
+{
+    VEC_EACH (block, &group->blocks) {
+        map_put(program->arena, &program->used_sets, set, SET_OWNED);
+        (*block)->binding.set = set;
+        bind_block_members(program, *block, set++, 0);
+    }
+    group->has_sets = true;
+}
+
+static uint32_t first_free_sets(const Program *program, uint32_t start, uint32_t count)
+{
+    for (uint32_t set = start; set - start < count; set++) {
+        if (map_get(&program->used_sets, set))
+            start = set + 1;
+    }
+    return start;
+}
+
+// Vulkan lets variables share a binding, and applications pair t0 with s0 that way. WGSL does not.
+static void claim_stated(Binder *binder, Binding *binding, uint32_t set, uint32_t index)
+{
+    Program *program = binder->program;
+    const Slot *slot = binding->slot;
+    const Binding *holder = holder_of(program, binding->shifted_class, set, index);
+    if (program->is_wgsl && binding == &slot->companion) {
+        *binding = (Binding){.slot = binding->slot, .set = set, .index = index};
+        VEC_PUSH(program->arena, &binder->wishes, binding);
+        return;
+    }
+    if (holder && program->is_wgsl && !slot_annotation(slot, "vk::binding") &&
+        slot_register_class(holder->slot) != slot_register_class(slot)) {
+        report_warning(program->compile, slot->loc, CODE_BINDING_MOVED,
+                       "WGSL cannot share a binding between '%s' and '%s', so '%s' takes a free one",
+                       holder->slot->name->text, slot->name->text, slot->name->text);
+        binding->set = set;
+        VEC_PUSH(program->arena, &binder->leftovers, binding);
+        return;
+    }
+    if (holder && program->is_slang)
+        report_warning(program->compile, slot->loc, CODE_BINDING_OVERLAP, "'%s' has the same binding as '%s'",
+                       slot->name->text, holder->slot->name->text);
+    claim(program, binding, set, index);
+}
+
+static void place_run(Binder *binder, Group *group, char class, uint32_t set, uint32_t index)
+{
+    VEC_EACH (binding, &group->bindings) {
+        if ((*binding)->shifted_class == class)
+            claim_stated(binder, *binding, set, index++);
+    }
+}
+
+static void place_by_option(Binder *binder, Group *group)
+{
+    const Program *program = binder->program;
+    const Slot *owner = group->owner;
+    Register stated = {0};
+    if (!owner->parent) {
+        report_error(program->compile, 0, CODE_BAD_BINDING, "-fvk-bind-register needs -fvk-bind-globals too");
+        return;
+    }
+    if (!find_register(owner, 0, &stated) || !stated.class) {
+        report_error(program->compile, owner->loc, CODE_BAD_BINDING,
+                     "-fvk-bind-register needs a register on '%s'", owner->name->text);
+        return;
+    }
+    VEC_EACH (each, &program->options->register_bindings) {
+        if (each->register_class == stated.class && each->index == stated.index &&
+            each->space == stated.space) {
+            place_run(binder, group, 0, each->set, each->binding);
+            return;
+        }
+    }
+    report_error(program->compile, owner->loc, CODE_BAD_BINDING, "no -fvk-bind-register places '%s'",
+                 owner->name->text);
+}
+
+static const char register_classes[] = {0, 'b', 's', 't', 'u'};
+
+static void place_by_register(Binder *binder, Group *group)
+{
+    Program *program = binder->program;
+    Register stated = {0};
+    for (size_t i = 0; i < COUNT_OF(register_classes); i++) {
+        char class = register_classes[i];
+        if (!find_register(group->owner, class, &stated))
+            return;
+        group->has_set = true;
+        group->set = stated.has_space ? stated.space : program->default_set;
+        if (!stated.class)
+            break;
+        bool follows_image = annotation_find(group->owner->annotations, "vk::combinedimagesampler");
+        uint32_t shift =
+            program->is_slang ? 0 : shift_of(program, follows_image ? 't' : stated.class, group->set);
+        if (!class || class == stated.class)
+            place_run(binder, group, class, group->set, stated.index + shift);
+    }
+    if (stated.has_space && !group->bindings.count)
+        place_blocks(program, group, stated.space);
+}
+
+static void place_stated(Binder *binder, Group *group)
+{
+    Program *program = binder->program;
+    const Options *options = program->options;
+    const Slot *owner = group->owner;
+    const Annotation *stated = annotation_with_value(owner->annotations, "vk::binding");
+    if (group->is_counter) {
+        stated = annotation_with_value(owner->annotations, "vk::counter_binding");
+        uint32_t set = owner->binding.is_assigned ? owner->binding.set : program->default_set;
+        if (stated)
+            claim(program, group->bindings.items[0], set, (uint32_t)stated->values[0].integer);
+    } else if (owner == program->scope && options->bind_globals.given && group->bindings.count) {
+        group->bindings.items[0]->shifted_class = 0;
+        place_run(binder, group, 0, options->bind_globals.set, options->bind_globals.binding);
+    } else if (options->register_bindings.count && group->bindings.count) {
+        place_by_option(binder, group);
+    } else if (stated) {
+        uint32_t set = stated->count > 1 ? (uint32_t)stated->values[1].integer : program->default_set;
+        place_run(binder, group, 0, set, (uint32_t)stated->values[0].integer);
+        group->has_set = true;
+        group->set = set;
+        if (!group->bindings.count)
+            place_blocks(program, group, set);
+    } else {
+        place_by_register(binder, group);
+    }
+}
+
+static bool is_waiting(const Binder *binder, const Binding *binding)
+{
+    if (binding->is_assigned)
+        return false;
+    VEC_EACH (leftover, &binder->leftovers) {
+        if (*leftover == binding)
+            return false;
+    }
+    return true;
+}
+
+static void place_rest(Binder *binder, Group *group)
+{
+    Program *program = binder->program;
+    uint32_t set = group->is_counter ? group->owner->binding.set
+                   : group->has_set  ? group->set
+                                     : program->default_set;
+    for (size_t i = 0; i < COUNT_OF(register_classes); i++) {
+        char class = register_classes[i];
+        uint32_t count = 0, from = 0;
+        VEC_EACH (binding, &group->bindings)
+            count += (*binding)->shifted_class == class && is_waiting(binder, *binding);
+        if (!count)
+            continue;
+        if (program->options->auto_shift_bindings && !group->is_counter)
+            from = shift_of(program, slot_register_class(group->bindings.items[0]->slot), set);
+        uint32_t index = first_gap(program, class, set, from, count);
+        VEC_EACH (binding, &group->bindings) {
+            if ((*binding)->shifted_class == class && is_waiting(binder, *binding))
+                claim(program, *binding, set, index++);
+        }
+    }
+    if (group->blocks.count && !group->has_sets)
+        place_blocks(program, group, first_free_sets(program, 0, group->blocks.count));
+}
+
+// Parameter blocks leave a set to the parameters outside them, if any needs one.
+static void reserve_default_set(Binder *binder)
+{
+    Program *program = binder->program;
+    bool is_needed = false;
+    VEC_EACH (group, &binder->groups)
+        is_needed |=
+            (*group)->bindings.count && !(*group)->has_set && !(*group)->bindings.items[0]->is_assigned;
+    if (map_get(&program->used_sets, program->default_set) == SET_OWNED)
+        program->default_set = first_free_sets(program, 0, 1);
+    if (is_needed)
+        map_put(program->arena, &program->used_sets, program->default_set, SET_SHARED);
+}
+
+// WGSL has no arrays of resources, so each element needs a binding. An array moves if those after it are
+// taken.
+static void make_room_for_elements(Program *program, Binding *binding)
+{
+    enum { LIMIT_ELEMENTS = 1 << 16 };
+    uint32_t count = binding->slot->descriptor_count, set = binding->set, first = binding->index;
+    if (!binding->is_assigned || count < 2 || count > LIMIT_ELEMENTS)
+        return;
+    if (first_gap(program, 0, set, first + 1, count - 1) != first + 1)
+        first = first_gap(program, 0, set, 0, count);
+    binding->shifted_class = 0;
+    for (uint32_t i = count; i-- > 0;)
+        claim(program, binding, set, first + i);
+}
+
+static void make_room_for_arrays(Program *program, Slot *slot)
+{
+    if (!slot)
+        return;
+    make_room_for_elements(program, &slot->binding);
+    make_room_for_elements(program, &slot->companion);
+    for (uint32_t i = 0; i < slot->member_count; i++)
+        make_room_for_arrays(program, slot->members[i]);
+}
+
+void bindings_assign(Program *program)
+{
+    Binder binder = {.program = program};
+    program->default_set = program->options->auto_binding_space;
+    collect_scope(&binder, program->scope);
+    VEC_EACH (entry, &program->entries)
+        collect_scope(&binder, (*entry)->scope);
+
+    VEC_EACH (group, &binder.groups)
+        place_stated(&binder, *group);
+    VEC_EACH (each, &binder.wishes) {
+        Binding *wish = *each;
+        if (holder_of(program, 0, wish->set, wish->index))
+            VEC_PUSH(program->arena, &binder.leftovers, wish);
+        else
+            claim(program, wish, wish->set, wish->index);
+    }
+    reserve_default_set(&binder);
+    VEC_EACH (group, &binder.groups)
+        place_rest(&binder, *group);
+    VEC_EACH (each, &binder.leftovers)
+        claim_first_free(program, *each, (*each)->set == UINT32_MAX ? program->default_set : (*each)->set);
+    if (!program->is_wgsl)
+        return;
+    make_room_for_arrays(program, program->scope);
+    VEC_EACH (entry, &program->entries)
+        make_room_for_arrays(program, (*entry)->scope);
+}
+
+// An RWStructuredBuffer gets a counter only when code uses one. A heap's counters wait for the heap.
+void bindings_assign_counter(Program *program, Slot *slot)
+{
+    if (!slot->companion.is_assigned && slot->binding.is_assigned)
+        claim_first_free(program, &slot->companion, slot->binding.set);
+}
+
+// Heaps
+
+static void bind_heap_variable(Program *program, Binding *binding, uint32_t set, uint32_t index)
+{
+    claim(program, binding, set, index);
+    IrGlobal *global = ir_inst(program->module, binding->global)->global;
+    global->set = (int32_t)set;
+    global->binding = (int32_t)index;
+}
+
+typedef enum Heap { HEAP_RESOURCES, HEAP_SAMPLERS, HEAP_COUNTERS } Heap;
+
+static void bind_hlsl_heap(Program *program, Heap heap, BindingOption place)
+{
+    VEC_EACH (each, &program->heaps) {
+        Slot *slot = *each;
+        Binding *binding = heap == HEAP_COUNTERS ? &slot->companion : &slot->binding;
+        if (!binding->global || (slot->type->kind == IR_TYPE_SAMPLER) != (heap == HEAP_SAMPLERS))
+            continue;
+        if (!place.given)
+            place = (BindingOption){true, first_gap(program, 0, program->default_set, 0, 1),
+                                    program->default_set};
+        bind_heap_variable(program, binding, place.set, place.binding);
+    }
+}
+
+// slangc gives its heaps a set of their own: samplers, combined images, and one mutable binding for the rest.
+static void bind_slang_heaps(Program *program)
+{
+    enum { SAMPLERS, COMBINED_IMAGES, OTHERS, COUNTERS };
+    uint32_t set = first_free_sets(program, program->options->bindless_space, 1);
+    VEC_EACH (each, &program->heaps) {
+        Slot *slot = *each;
+        uint32_t index = slot->type->kind == IR_TYPE_SAMPLER ? SAMPLERS
+                         : slot->type->combined              ? COMBINED_IMAGES
+                                                             : OTHERS;
+        if (slot->binding.global)
+            bind_heap_variable(program, &slot->binding, set, index);
+        if (slot->companion.global)
+            bind_heap_variable(program, &slot->companion, set, slot->type->combined ? SAMPLERS : COUNTERS);
+    }
+}
+
+void bindings_assign_heaps(Program *program)
+{
+    if (program->is_slang) {
+        bind_slang_heaps(program);
+        return;
+    }
+    bind_hlsl_heap(program, HEAP_RESOURCES, program->options->bind_resource_heap);
+    bind_hlsl_heap(program, HEAP_SAMPLERS, program->options->bind_sampler_heap);
+    bind_hlsl_heap(program, HEAP_COUNTERS, program->options->bind_counter_heap);
+}

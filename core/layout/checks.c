@@ -1,0 +1,92 @@
+// Finds the mistakes in a program's parameters that only layout can see.
+
+#include "core/layout/program.h"
+
+typedef struct Checker {
+    Program *program;
+    const Slot *push_constant;
+} Checker;
+
+static bool states_offset(const IrField *field)
+{
+    return annotation_find(field->annotations, "packoffset") ||
+           annotation_find(field->annotations, "register");
+}
+
+static void check_overlaps(Program *program, const Slot *block)
+{
+    const IrType *data = block->data;
+    IrLayoutRule rule = slot_rule(program, block);
+    for (uint32_t i = 1; data->kind == IR_TYPE_STRUCT && i < data->count; i++) {
+        const IrField *field = &data->fields[i];
+        if (!states_offset(field))
+            continue;
+        const uint32_t *offsets = memory_layout(&program->memory, data, rule, IR_ORDER_DEFAULT)->offsets;
+        uint32_t size = memory_layout(&program->memory, field->type, rule, field->order)->size;
+        for (uint32_t j = 0; j < i; j++) {
+            const IrField *other = &data->fields[j];
+            uint32_t other_size = memory_layout(&program->memory, other->type, rule, other->order)->size;
+            if (offsets[i] < offsets[j] + other_size && offsets[j] < offsets[i] + size) {
+                report_error(program->compile, field->loc, CODE_OFFSET_OVERLAP,
+                             "'%s' at offset %u overlaps '%s'", field->name->text, offsets[i],
+                             other->name->text);
+                break;
+            }
+        }
+    }
+}
+
+static void check_block(Checker *checker, const Slot *slot)
+{
+    Program *program = checker->program;
+    if (slot->data)
+        check_overlaps(program, slot);
+    if (program->is_slang || slot->space == IR_SPACE_UNIFORM || slot->space == IR_SPACE_STORAGE ||
+        !slot->parent)
+        return;
+    const Annotation *binding = annotation_find(slot->annotations, "vk::binding");
+    if (binding)
+        report_error(program->compile, binding->loc, CODE_BAD_BINDING, "a %s cannot have a binding",
+                     slot->space == IR_SPACE_PUSH_CONSTANT ? "push constant block" : "shader record");
+    if (slot->space != IR_SPACE_PUSH_CONSTANT)
+        return;
+    if (checker->push_constant && !program->options->is_library) {
+        report_error(program->compile, slot->loc, CODE_SECOND_PUSH_CONSTANT,
+                     "a shader can have only one push constant block");
+        report_note(program->compile, checker->push_constant->loc, "the first is here");
+    }
+    checker->push_constant = slot;
+}
+
+static void check_resource(Program *program, const Slot *slot)
+{
+    const IrType *type = slot->type;
+    if (type->kind == IR_TYPE_BUFFER && type_holds_resources(type->element))
+        report_error(program->compile, slot->loc, CODE_BAD_PARAMETER,
+                     "the elements of the structured buffer '%s' cannot hold resources", slot->name->text);
+    const Annotation *attachment = annotation_find(slot->annotations, "vk::input_attachment_index");
+    if (attachment && !program->is_slang &&
+        (type->kind != IR_TYPE_IMAGE || type->dimension != IR_DIM_SUBPASS))
+        report_error(program->compile, attachment->loc, CODE_BAD_BINDING,
+                     "only a SubpassInput can have an input attachment index");
+}
+
+static void check_slot(Checker *checker, const Slot *slot)
+{
+    if (!slot)
+        return;
+    if (slot->kind == SLOT_BLOCK)
+        check_block(checker, slot);
+    else if (slot->kind == SLOT_RESOURCE)
+        check_resource(checker->program, slot);
+    for (uint32_t i = 0; i < slot->member_count; i++)
+        check_slot(checker, slot->members[i]);
+}
+
+void check_parameters(Program *program)
+{
+    Checker checker = {.program = program};
+    check_slot(&checker, program->scope);
+    VEC_EACH (entry, &program->entries)
+        check_slot(&checker, (*entry)->scope);
+}

@@ -1,0 +1,177 @@
+// What layout knows about a program's parameters. It lasts from the first pass to reflection.
+//
+// The global parameters are the fields of one made-up struct in one made-up constant buffer, a scope, and so
+// are each entry point's uniforms. A tree of Slots mirrors the parts of that type that hold resources.
+// The rest is ordinary data, which lives in the nearest enclosing block.
+
+#ifndef KILN_LAYOUT_PROGRAM_H
+#define KILN_LAYOUT_PROGRAM_H
+
+#include "core/base/dialect.h"
+#include "core/ir/builder.h"
+#include "core/layout/codes.h"
+#include "core/layout/memory.h"
+#include "core/options/options.h"
+#include "core/spirv/grammar.h"
+
+typedef struct Slot Slot;
+typedef struct Varying Varying;
+
+typedef struct Binding {
+    Slot *slot;
+    uint32_t set, index;
+    char shifted_class; // Slang: the register class that numbers it, if the options shift that class
+    bool is_assigned;
+    IrRef global; // made on first use
+} Binding;
+
+typedef enum SlotKind {
+    SLOT_RESOURCE,
+    SLOT_STRUCT, // a member for each field, NULL if the field is ordinary data
+    SLOT_ARRAY,  // one member for all elements, or one for each if the array is spread
+    SLOT_BLOCK,  // a constant buffer or parameter block; one member, NULL if it holds only ordinary data
+    SLOT_STREAM,
+} SlotKind;
+
+struct Slot {
+    SlotKind kind;
+    const IrType *type;
+    const Name *name;
+    const Annotation *annotations;
+    Loc loc;
+    IrMatrixOrder order;
+    Slot *parent;
+    Slot **members;
+    uint32_t member_count;
+    bool is_spread;
+
+    // The enclosing arrays become one array of descriptors, with a count of 0 if one is unbounded.
+    bool is_arrayed;
+    uint32_t descriptor_count;
+    IrRef descriptor_count_value; // a specialization constant
+
+    const IrType *data; // a struct, array or block's content without its resources; NULL if nothing is left
+    uint32_t *data_fields; // for each field of a struct, its place in `data` counted from 1, or 0
+
+    IrSpace space;
+    bool is_implicit;      // a block that the source declares as its bare content
+    bool owns_set;         // a parameter block that has bindings
+    Binding binding;       // its `set` also holds a parameter block's own
+    Binding companion;     // a buffer's counter, or the sampler of a combined image in WGSL
+    uint32_t token;        // tells it from other resources at run time; 0 until that is needed
+    const Varying *vertex; // what a stream takes
+};
+
+// One of an entry point's parameters, or its result.
+typedef struct EntryParameter {
+    const IrParameter *source;
+    const IrType *type; // not the place
+    bool is_place;
+    const Varying *input, *output;
+    IrRef variable;         // a global to pass: a uniform, stream, payload or mesh output
+    uint32_t uniform_field; // in the scope, counted from 1
+} EntryParameter;
+
+typedef struct EntryFunction {
+    IrRef function;
+    EntryParameter *parameters;
+    uint32_t count;
+    EntryParameter result;
+} EntryFunction;
+
+typedef struct EntryLayout {
+    IrEntryPoint *entry;
+    const Name *source_name;
+    const Annotation *annotations;
+    Loc loc;
+    EntryFunction main, patch;
+    Slot *scope; // NULL if it has no uniforms
+    bool uses_ordered_view;
+} EntryLayout;
+
+// What an IR_SPACE_PARAMETER global stands for.
+typedef struct ParameterSource {
+    Slot *slot; // a scope or a stream
+    uint32_t field;
+    const Varying *mesh_output;
+} ParameterSource;
+
+typedef struct Program {
+    IrModule *module;
+    Compile *compile;
+    Arena *arena;
+    const Options *options;
+    bool is_slang, is_wgsl;
+    MemoryLayouts memory;
+
+    Slot *scope; // NULL if there are no global parameters
+    VEC(EntryLayout *) entries;
+    IrRefs specializations;
+    Map sources; // ParameterSources, by global
+    bool has_mesh_outputs, has_per_vertex_inputs;
+
+    Map taken;      // Bindings, by class, set and index
+    Map first_free; // by class and set
+    Map used_sets;
+    uint32_t default_set;
+
+    Map shared_globals; // builtins, payloads and aliases
+    Map heap_slots;     // by type
+    VEC(Slot *) heaps;
+} Program;
+
+static inline const Annotation *annotation_with_value(const Annotation *list, const char *name)
+{
+    const Annotation *found = annotation_find(list, name);
+    return found && found->count ? found : NULL;
+}
+
+// slots.c
+bool type_holds_resources(const IrType *type); // handles that descriptors supply, so not ray queries
+bool type_is_resource(const IrType *type);
+Slot *slot_new_scope(Program *program, const char *name, IrField *fields, uint32_t count, IrSpace space);
+Slot *slot_new_heap(Program *program, const IrType *type);
+const Annotation *slot_annotation(const Slot *slot, const char *name); // its own, or an enclosing one's
+bool slot_has_binding(const Slot *slot);
+bool slot_has_eager_companion(const Program *program, const Slot *slot);
+char slot_register_class(const Slot *slot);
+IrLayoutRule slot_rule(const Program *program, const Slot *slot);
+
+// variables.c
+IrRef variable_of_slot(Program *program, Slot *slot);
+IrRef variable_of_companion(Program *program, Slot *slot);
+IrRef variable_of_alias(Program *program, Slot *byte_buffer, const IrType *element);
+void variable_keep_all(Program *program, Slot *slot);
+IrRef variable_new(Program *program, const Name *name, const IrType *type, uint32_t storage_class, Loc loc);
+void variable_decorate(Program *program, IrRef global, const Annotation *annotations);
+void variable_add_to_interface(Program *program, IrEntryPoint *entry, IrRef global);
+void decorations_add(Program *program, IrDecorations *list, uint32_t code); // once
+void decorations_add_number(Program *program, IrDecorations *list, uint32_t code, uint32_t number);
+
+// bindings.c
+void bindings_assign(Program *program);
+void bindings_assign_counter(Program *program, Slot *slot);
+void bindings_assign_heaps(Program *program);
+
+// checks.c
+void check_parameters(Program *program);
+
+// entry_point.c
+void entry_point_wrap(Program *program, IrEntryPoint *entry);
+IrRef build_instruction(IrBuilder *b, uint32_t opcode, const IrRef *operands, uint32_t count); // no result
+
+// modes.c
+void modes_from_attributes(Program *program, EntryLayout *layout);
+
+// stage_operations.c
+bool stage_operation_resolve(Program *program, IrEntryPoint *entry, IrRef ref); // false for other operations
+void stage_operations_finish(Program *program);
+
+// mesh_outputs.c
+void mesh_outputs_resolve(Program *program, IrRef function);
+
+// bytes.c
+IrRef bytes_load(Program *program, IrBuilder *b, IrRef words, IrRef offset, const IrType *type);
+void bytes_store(Program *program, IrBuilder *b, IrRef words, IrRef offset, IrRef value);
+
+#endif
