@@ -234,7 +234,7 @@ struct IrModule {
     bool has_derivatives;                       // whoever sets a `derivative_of` sets this too
     bool keeps_names;                           // whether ir_name_value records anything
     struct IrTables *tables;                    // interned types and constants
-    struct Program *layout;                     // what core/layout keeps between its passes
+    struct ProgramLayout *layout;               // what core/layout keeps between its passes
 };
 
 IrModule *ir_module_new(Compile *compile);

@@ -19,7 +19,7 @@ typedef struct Group {
 } Group;
 
 typedef struct Binder {
-    Program *program;
+    ProgramLayout *program;
     VEC(Group *) groups;
     VEC(Binding *) wishes;    // WGSL's split samplers, which want the binding after their image's
     VEC(Binding *) leftovers; // WGSL: those for which the source has no valid place
@@ -44,12 +44,12 @@ static uint64_t range_key(char class, uint32_t set)
            << 32;
 }
 
-static Binding *holder_of(const Program *program, char class, uint32_t set, uint32_t index)
+static Binding *holder_of(const ProgramLayout *program, char class, uint32_t set, uint32_t index)
 {
     return map_get_pointer(&program->taken, range_key(class, set) | index);
 }
 
-static uint32_t first_gap(Program *program, char class, uint32_t set, uint32_t from, uint32_t count)
+static uint32_t first_gap(ProgramLayout *program, char class, uint32_t set, uint32_t from, uint32_t count)
 {
     uint64_t key = range_key(class, set) | from;
     uint32_t start = from + (uint32_t)map_get(&program->first_free, key);
@@ -63,13 +63,13 @@ static uint32_t first_gap(Program *program, char class, uint32_t set, uint32_t f
     return start;
 }
 
-static uint32_t shift_of(const Program *program, char class, uint32_t space)
+static uint32_t shift_of(const ProgramLayout *program, char class, uint32_t space)
 {
     int32_t shift = 0;
     return options_find_shift(program->options, class, space, &shift) ? (uint32_t)shift : 0;
 }
 
-static void claim(Program *program, Binding *binding, uint32_t set, uint32_t index)
+static void claim(ProgramLayout *program, Binding *binding, uint32_t set, uint32_t index)
 {
     if (binding->shifted_class) {
         map_put_pointer(program->arena, &program->taken, range_key(binding->shifted_class, set) | index,
@@ -84,7 +84,7 @@ static void claim(Program *program, Binding *binding, uint32_t set, uint32_t ind
     binding->is_assigned = true;
 }
 
-static void claim_first_free(Program *program, Binding *binding, uint32_t set)
+static void claim_first_free(ProgramLayout *program, Binding *binding, uint32_t set)
 {
     claim(program, binding, set, first_gap(program, binding->shifted_class, set, 0, 1));
 }
@@ -138,7 +138,7 @@ static Group *new_group(Binder *binder, Slot *owner)
     return group;
 }
 
-static char shifted_class(const Program *program, const Group *group, const Slot *slot)
+static char shifted_class(const ProgramLayout *program, const Group *group, const Slot *slot)
 {
     if (!program->is_slang || slot->type->combined || group->owner->owns_set ||
         annotation_find(group->owner->annotations, "vk::binding"))
@@ -153,7 +153,7 @@ static char shifted_class(const Program *program, const Group *group, const Slot
 
 static void add_bindings(Binder *binder, Group *group, Slot *slot)
 {
-    Program *program = binder->program;
+    ProgramLayout *program = binder->program;
     if (program->is_wgsl && slot->space == IR_SPACE_PUSH_CONSTANT && slot->data) {
         slot->binding.set = UINT32_MAX;
         VEC_PUSH(program->arena, &binder->leftovers, &slot->binding);
@@ -189,7 +189,7 @@ static void collect_members(Binder *binder, Group *group, Slot *slot)
 // A parameter block numbers its own bindings from 0, and they wait in a group of their own for its set.
 static void collect_block(Binder *binder, Group *outer, Slot *block)
 {
-    Program *program = binder->program;
+    ProgramLayout *program = binder->program;
     VEC_PUSH(program->arena, &outer->blocks, block);
     Group inner = {.owner = block};
     add_bindings(binder, &inner, block);
@@ -247,7 +247,7 @@ static void collect_scope(Binder *binder, Slot *scope)
 
 // Placing groups
 
-static void bind_block_members(Program *program, Slot *slot, uint32_t set, uint32_t first)
+static void bind_block_members(ProgramLayout *program, Slot *slot, uint32_t set, uint32_t first)
 {
     if (slot_has_binding(slot)) {
         claim(program, &slot->binding, set, first + slot->binding.index);
@@ -260,7 +260,7 @@ static void bind_block_members(Program *program, Slot *slot, uint32_t set, uint3
     }
 }
 
-static void place_blocks(Program *program, Group *group, uint32_t set)
+static void place_blocks(ProgramLayout *program, Group *group, uint32_t set)
 {
     VEC_EACH (block, &group->blocks) {
         map_put(program->arena, &program->used_sets, set, SET_OWNED);
@@ -270,7 +270,7 @@ static void place_blocks(Program *program, Group *group, uint32_t set)
     group->has_sets = true;
 }
 
-static uint32_t first_free_sets(const Program *program, uint32_t start, uint32_t count)
+static uint32_t first_free_sets(const ProgramLayout *program, uint32_t start, uint32_t count)
 {
     for (uint32_t set = start; set - start < count; set++) {
         if (map_get(&program->used_sets, set))
@@ -282,7 +282,7 @@ static uint32_t first_free_sets(const Program *program, uint32_t start, uint32_t
 // Vulkan lets variables share a binding, and applications pair t0 with s0 that way. WGSL does not.
 static void claim_stated(Binder *binder, Binding *binding, uint32_t set, uint32_t index)
 {
-    Program *program = binder->program;
+    ProgramLayout *program = binder->program;
     const Slot *slot = binding->slot;
     const Binding *holder = holder_of(program, binding->shifted_class, set, index);
     if (program->is_wgsl && binding == &slot->companion) {
@@ -315,7 +315,7 @@ static void place_run(Binder *binder, Group *group, char class, uint32_t set, ui
 
 static void place_by_option(Binder *binder, Group *group)
 {
-    const Program *program = binder->program;
+    const ProgramLayout *program = binder->program;
     const Slot *owner = group->owner;
     Register stated = {0};
     if (!owner->parent) {
@@ -342,7 +342,7 @@ static const char register_classes[] = {0, 'b', 's', 't', 'u'};
 
 static void place_by_register(Binder *binder, Group *group)
 {
-    Program *program = binder->program;
+    ProgramLayout *program = binder->program;
     Register stated = {0};
     for (size_t i = 0; i < COUNT_OF(register_classes); i++) {
         char class = register_classes[i];
@@ -364,7 +364,7 @@ static void place_by_register(Binder *binder, Group *group)
 
 static void place_stated(Binder *binder, Group *group)
 {
-    Program *program = binder->program;
+    ProgramLayout *program = binder->program;
     const Options *options = program->options;
     const Slot *owner = group->owner;
     const Annotation *stated = annotation_with_value(owner->annotations, "vk::binding");
@@ -403,7 +403,7 @@ static bool is_waiting(const Binder *binder, const Binding *binding)
 
 static void place_rest(Binder *binder, Group *group)
 {
-    Program *program = binder->program;
+    ProgramLayout *program = binder->program;
     uint32_t set = group->is_counter ? group->owner->binding.set
                    : group->has_set  ? group->set
                                      : program->default_set;
@@ -429,7 +429,7 @@ static void place_rest(Binder *binder, Group *group)
 // Parameter blocks leave a set to the parameters outside them, if any needs one.
 static void reserve_default_set(Binder *binder)
 {
-    Program *program = binder->program;
+    ProgramLayout *program = binder->program;
     bool is_needed = false;
     VEC_EACH (group, &binder->groups)
         is_needed |=
@@ -442,7 +442,7 @@ static void reserve_default_set(Binder *binder)
 
 // WGSL has no arrays of resources, so each element needs a binding. An array moves if those after it are
 // taken.
-static void make_room_for_elements(Program *program, Binding *binding)
+static void make_room_for_elements(ProgramLayout *program, Binding *binding)
 {
     enum { LIMIT_ELEMENTS = 1 << 16 };
     uint32_t count = binding->slot->descriptor_count, set = binding->set, first = binding->index;
@@ -455,7 +455,7 @@ static void make_room_for_elements(Program *program, Binding *binding)
         claim(program, binding, set, first + i);
 }
 
-static void make_room_for_arrays(Program *program, Slot *slot)
+static void make_room_for_arrays(ProgramLayout *program, Slot *slot)
 {
     if (!slot)
         return;
@@ -465,7 +465,7 @@ static void make_room_for_arrays(Program *program, Slot *slot)
         make_room_for_arrays(program, slot->members[i]);
 }
 
-void bindings_assign(Program *program)
+void bindings_assign(ProgramLayout *program)
 {
     Binder binder = {.program = program};
     program->default_set = program->options->auto_binding_space;
@@ -495,7 +495,7 @@ void bindings_assign(Program *program)
 }
 
 // An RWStructuredBuffer gets a counter only when code uses one. A heap's counters wait for the heap.
-void bindings_assign_counter(Program *program, Slot *slot)
+void bindings_assign_counter(ProgramLayout *program, Slot *slot)
 {
     if (!slot->companion.is_assigned && slot->binding.is_assigned)
         claim_first_free(program, &slot->companion, slot->binding.set);
@@ -503,7 +503,7 @@ void bindings_assign_counter(Program *program, Slot *slot)
 
 // Heaps
 
-static void bind_heap_variable(Program *program, Binding *binding, uint32_t set, uint32_t index)
+static void bind_heap_variable(ProgramLayout *program, Binding *binding, uint32_t set, uint32_t index)
 {
     claim(program, binding, set, index);
     IrGlobal *global = ir_inst(program->module, binding->global)->global;
@@ -513,7 +513,7 @@ static void bind_heap_variable(Program *program, Binding *binding, uint32_t set,
 
 typedef enum Heap { HEAP_RESOURCES, HEAP_SAMPLERS, HEAP_COUNTERS } Heap;
 
-static void bind_hlsl_heap(Program *program, Heap heap, BindingOption place)
+static void bind_hlsl_heap(ProgramLayout *program, Heap heap, BindingOption place)
 {
     VEC_EACH (each, &program->heaps) {
         Slot *slot = *each;
@@ -528,7 +528,7 @@ static void bind_hlsl_heap(Program *program, Heap heap, BindingOption place)
 }
 
 // slangc gives its heaps a set of their own: samplers, combined images, and one mutable binding for the rest.
-static void bind_slang_heaps(Program *program)
+static void bind_slang_heaps(ProgramLayout *program)
 {
     enum { SAMPLERS, COMBINED_IMAGES, OTHERS, COUNTERS };
     uint32_t set = first_free_sets(program, program->options->bindless_space, 1);
@@ -544,7 +544,7 @@ static void bind_slang_heaps(Program *program)
     }
 }
 
-void bindings_assign_heaps(Program *program)
+void bindings_assign_heaps(ProgramLayout *program)
 {
     if (program->is_slang) {
         bind_slang_heaps(program);

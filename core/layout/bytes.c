@@ -3,7 +3,7 @@
 #include "core/layout/program.h"
 
 typedef struct Bytes {
-    Program *program;
+    ProgramLayout *program;
     IrBuilder *b;
     IrRef words, offset;
     IrRef first_word; // offset / 4
@@ -107,7 +107,7 @@ typedef struct Position {
 
 static Position member_position(const Bytes *bytes, const IrType *type, Position whole, uint32_t index)
 {
-    Program *program = bytes->program;
+    ProgramLayout *program = bytes->program;
     uint32_t scalar_size = scalar_bits(type->scalar) / 8;
     if (type->kind == IR_TYPE_VECTOR)
         return (Position){.at = whole.at + index * (whole.step ? whole.step : scalar_size)};
@@ -150,7 +150,8 @@ static void store_value(const Bytes *bytes, IrRef value, Position position)
         store_value(bytes, ir_extract(bytes->b, value, i), member_position(bytes, type, position, i));
 }
 
-static bool begin(Bytes *bytes, Program *program, IrBuilder *b, IrRef words, IrRef offset, const IrType *type)
+static bool begin(Bytes *bytes, ProgramLayout *program, IrBuilder *b, IrRef words, IrRef offset,
+                  const IrType *type)
 {
     if (ir_type_holds_handles(type)) {
         report_error(program->compile, b->loc, CODE_UNSUPPORTED,
@@ -167,7 +168,7 @@ static bool begin(Bytes *bytes, Program *program, IrBuilder *b, IrRef words, IrR
     return true;
 }
 
-IrRef bytes_load(Program *program, IrBuilder *b, IrRef words, IrRef offset, const IrType *type)
+IrRef bytes_load(ProgramLayout *program, IrBuilder *b, IrRef words, IrRef offset, const IrType *type)
 {
     Bytes bytes;
     if (!begin(&bytes, program, b, words, offset, type))
@@ -175,7 +176,7 @@ IrRef bytes_load(Program *program, IrBuilder *b, IrRef words, IrRef offset, cons
     return load_value(&bytes, type, (Position){0});
 }
 
-void bytes_store(Program *program, IrBuilder *b, IrRef words, IrRef offset, IrRef value)
+void bytes_store(ProgramLayout *program, IrBuilder *b, IrRef words, IrRef offset, IrRef value)
 {
     Bytes bytes;
     if (begin(&bytes, program, b, words, offset, ir_type_of(b->module, value)))

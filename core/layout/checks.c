@@ -3,7 +3,7 @@
 #include "core/layout/program.h"
 
 typedef struct Checker {
-    Program *program;
+    ProgramLayout *program;
     const Slot *push_constant;
 } Checker;
 
@@ -13,7 +13,7 @@ static bool states_offset(const IrField *field)
            annotation_find(field->annotations, "register");
 }
 
-static void check_overlaps(Program *program, const Slot *block)
+static void check_overlaps(ProgramLayout *program, const Slot *block)
 {
     const IrType *data = block->data;
     IrLayoutRule rule = slot_rule(program, block);
@@ -38,7 +38,7 @@ static void check_overlaps(Program *program, const Slot *block)
 
 static void check_block(Checker *checker, const Slot *slot)
 {
-    Program *program = checker->program;
+    ProgramLayout *program = checker->program;
     if (slot->data)
         check_overlaps(program, slot);
     if (program->is_slang || slot->space == IR_SPACE_UNIFORM || slot->space == IR_SPACE_STORAGE ||
@@ -58,10 +58,10 @@ static void check_block(Checker *checker, const Slot *slot)
     checker->push_constant = slot;
 }
 
-static void check_resource(Program *program, const Slot *slot)
+static void check_resource(ProgramLayout *program, const Slot *slot)
 {
     const IrType *type = slot->type;
-    if (type->kind == IR_TYPE_BUFFER && type_holds_resources(type->element))
+    if (type->kind == IR_TYPE_BUFFER && has_resources(type->element))
         report_error(program->compile, slot->loc, CODE_BAD_PARAMETER,
                      "the elements of the structured buffer '%s' cannot hold resources", slot->name->text);
     const Annotation *attachment = annotation_find(slot->annotations, "vk::input_attachment_index");
@@ -83,7 +83,7 @@ static void check_slot(Checker *checker, const Slot *slot)
         check_slot(checker, slot->members[i]);
 }
 
-void check_parameters(Program *program)
+void parameters_check(ProgramLayout *program)
 {
     Checker checker = {.program = program};
     check_slot(&checker, program->scope);

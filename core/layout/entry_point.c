@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct Wrapper {
-    Program *program;
+    ProgramLayout *program;
     EntryLayout *layout;
     IrEntryPoint *entry;
     Signature inputs, outputs;
@@ -18,7 +18,7 @@ typedef struct Wrapper {
     IrBuilder builder;
 } Wrapper;
 
-IrRef build_instruction(IrBuilder *b, uint32_t opcode, const IrRef *operands, uint32_t count)
+IrRef build_spirv_instruction(IrBuilder *b, uint32_t opcode, const IrRef *operands, uint32_t count)
 {
     Arena *arena = b->module->arena;
     IrAssemblyItem *items = ARENA_ARRAY(arena, IrAssemblyItem, count + 1);
@@ -47,7 +47,7 @@ static void report_parameter(Wrapper *wrapper, const EntryParameter *parameter, 
 // A stand-in that resource resolution replaces.
 static ParameterSource *declare_stand_in(Wrapper *wrapper, EntryParameter *parameter)
 {
-    Program *program = wrapper->program;
+    ProgramLayout *program = wrapper->program;
     parameter->variable = ir_global(program->module, parameter->source->name, parameter->type,
                                     IR_SPACE_PARAMETER, parameter->source->loc);
     ParameterSource *source = ARENA_NEW(program->arena, ParameterSource);
@@ -79,13 +79,13 @@ static bool is_uniform(const Wrapper *wrapper, const EntryParameter *parameter)
         parameter->source->direction != IR_IN)
         return false;
     bool takes_only_builtins = stage >= KILN_STAGE_COMPUTE && stage <= KILN_STAGE_INTERSECTION;
-    return takes_only_builtins || type_holds_resources(parameter->type) ||
+    return takes_only_builtins || has_resources(parameter->type) ||
            has_modifier(parameter, "vk::push_constant");
 }
 
 static void declare_uniform(Wrapper *wrapper, EntryParameter *parameter)
 {
-    Program *program = wrapper->program;
+    ProgramLayout *program = wrapper->program;
     const IrParameter *source = parameter->source;
     ParameterSource *stand_in = declare_stand_in(wrapper, parameter);
     ir_inst(program->module, parameter->variable)->global->is_constant = true;
@@ -104,7 +104,7 @@ static void finish_uniforms(Wrapper *wrapper)
 {
     if (!wrapper->uniforms.count)
         return;
-    Program *program = wrapper->program;
+    ProgramLayout *program = wrapper->program;
     IrSpace space = program->is_wgsl                                     ? IR_SPACE_UNIFORM
                     : wrapper->entry->stage >= KILN_STAGE_RAY_GENERATION ? IR_SPACE_SHADER_RECORD
                                                                          : IR_SPACE_PUSH_CONSTANT;
@@ -118,7 +118,7 @@ static void finish_uniforms(Wrapper *wrapper)
 
 static void declare_payload(Wrapper *wrapper, EntryParameter *parameter, uint32_t storage_class)
 {
-    Program *program = wrapper->program;
+    ProgramLayout *program = wrapper->program;
     VEC_EACH (known, &wrapper->entry->interface) {
         if (ir_inst(program->module, *known)->global->storage_class == storage_class)
             report_parameter(wrapper, parameter,
@@ -151,7 +151,7 @@ static void declare_stream(Wrapper *wrapper, EntryParameter *parameter)
 {
     static const uint16_t modes[] = {SpvExecutionModeOutputPoints, SpvExecutionModeOutputLineStrip,
                                      SpvExecutionModeOutputTriangleStrip};
-    Program *program = wrapper->program;
+    ProgramLayout *program = wrapper->program;
     if (wrapper->entry->stage != KILN_STAGE_GEOMETRY) {
         report_parameter(wrapper, parameter, "is a stream, which only a geometry shader can have");
         return;
@@ -262,7 +262,7 @@ static bool declare_mesh_parameter(Wrapper *wrapper, EntryParameter *parameter)
 static void finish_mesh(Wrapper *wrapper)
 {
     static const uint16_t modes[] = {SpvExecutionModeOutputVertices, SpvExecutionModeOutputPrimitivesEXT};
-    Program *program = wrapper->program;
+    ProgramLayout *program = wrapper->program;
     for (uint32_t kind = MESH_VERTICES; kind <= MESH_INDICES; kind++) {
         if (wrapper->mesh_outputs[kind])
             decorations_add_number(program, &wrapper->entry->modes, modes[kind],
@@ -350,7 +350,7 @@ static void declare_result(Wrapper *wrapper, EntryFunction *target, bool is_patc
 // dxc numbers the result before the out parameters, and slangc after them.
 static void declare_function(Wrapper *wrapper, EntryFunction *target, IrRef ref, bool is_patch_function)
 {
-    Program *program = wrapper->program;
+    ProgramLayout *program = wrapper->program;
     const IrFunction *function = ir_inst(program->module, ref)->function;
     target->function = ref;
     target->count = function->parameter_count;
@@ -423,7 +423,7 @@ static void build_hull(Wrapper *wrapper)
         return;
     IrRef barrier[] = {ir_uint(module, SpvScopeWorkgroup), ir_uint(module, SpvScopeInvocation),
                        ir_uint(module, 0)};
-    build_instruction(b, SpvOpControlBarrier, barrier, COUNT_OF(barrier));
+    build_spirv_instruction(b, SpvOpControlBarrier, barrier, COUNT_OF(barrier));
     IrRef body = b->block, first = ir_if(b, ir_binary(b, IR_EQUAL, invocation, ir_uint(module, 0)));
     ir_insert_at_end(b, ir_block(module, first, 0));
     build_call(wrapper, &wrapper->layout->patch, IR_NONE);
@@ -452,7 +452,7 @@ static void build_wrapper(Wrapper *wrapper)
     entry->patch_function = IR_NONE;
 }
 
-static const Name *output_name(const Program *program, const IrEntryPoint *entry)
+static const Name *output_name(const ProgramLayout *program, const IrEntryPoint *entry)
 {
     const Options *options = program->options;
     bool is_alone = program->module->entry_points.count == 1;
@@ -464,7 +464,7 @@ static const Name *output_name(const Program *program, const IrEntryPoint *entry
 
 static void declare_stage(Wrapper *wrapper)
 {
-    Program *program = wrapper->program;
+    ProgramLayout *program = wrapper->program;
     EntryLayout *layout = wrapper->layout;
     IrEntryPoint *entry = wrapper->entry;
     if (entry->stage == KILN_STAGE_HULL) {
@@ -485,7 +485,7 @@ static void declare_stage(Wrapper *wrapper)
     signature_finish(&wrapper->outputs);
 }
 
-void entry_point_wrap(Program *program, IrEntryPoint *entry)
+void entry_point_wrap(ProgramLayout *program, IrEntryPoint *entry)
 {
     const IrInst *function = ir_inst(program->module, entry->function);
     EntryLayout *layout = ARENA_NEW(program->arena, EntryLayout);

@@ -4,21 +4,21 @@
 
 #include "core/layout/program.h"
 
-static Program *program_new(IrModule *module)
+static ProgramLayout *program_new(IrModule *module)
 {
     Compile *compile = module->compile;
-    Program *program = ARENA_NEW(module->arena, Program);
-    *program = (Program){.module = module,
-                         .compile = compile,
-                         .arena = module->arena,
-                         .options = compile->options,
-                         .is_slang = compile->dialect->is_slang,
-                         .is_wgsl = compile->options->target == KILN_TARGET_WGSL,
-                         .memory = {.module = module}};
+    ProgramLayout *program = ARENA_NEW(module->arena, ProgramLayout);
+    *program = (ProgramLayout){.module = module,
+                               .compile = compile,
+                               .arena = module->arena,
+                               .options = compile->options,
+                               .is_slang = compile->dialect->is_slang,
+                               .is_wgsl = compile->options->target == KILN_TARGET_WGSL,
+                               .memory = {.module = module}};
     return program;
 }
 
-static void gather_parameters(Program *program)
+static void gather_parameters(ProgramLayout *program)
 {
     IrModule *module = program->module;
     VEC(IrField) fields = {0};
@@ -49,7 +49,7 @@ static void gather_parameters(Program *program)
         (*source)->slot = program->scope;
 }
 
-static void number_specializations(Program *program)
+static void number_specializations(ProgramLayout *program)
 {
     Map taken = {0};
     VEC_EACH (ref, &program->specializations) {
@@ -75,7 +75,7 @@ static void number_specializations(Program *program)
 }
 
 // Inline SPIR-V can make a static variable a builtin, or put it in any storage class.
-static void apply_inline_spirv(Program *program, IrRef ref)
+static void apply_inline_spirv(ProgramLayout *program, IrRef ref)
 {
     IrInst *inst = ir_inst(program->module, ref);
     IrGlobal *global = inst->global;
@@ -111,7 +111,7 @@ static void apply_inline_spirv(Program *program, IrRef ref)
 
 void layout_define_interface(IrModule *module)
 {
-    Program *program = module->layout = program_new(module);
+    ProgramLayout *program = module->layout = program_new(module);
     VEC_EACH (ref, &module->globals) {
         if (ir_op(module, *ref) == IR_GLOBAL && ir_inst(module, *ref)->global->annotations)
             apply_inline_spirv(program, *ref);
@@ -120,6 +120,6 @@ void layout_define_interface(IrModule *module)
     number_specializations(program);
     VEC_EACH (entry, &module->entry_points)
         entry_point_wrap(program, *entry);
-    check_parameters(program);
+    parameters_check(program);
     bindings_assign(program);
 }

@@ -65,7 +65,7 @@ static IrRef transfer_part(IrBuilder *b, const Varying *varying, IrRef vertex, c
 
 static void redirect(void *context, IrRef ref)
 {
-    Program *program = context;
+    ProgramLayout *program = context;
     IrModule *module = program->module;
     IrOp op = ir_op(module, ref);
     if (op != IR_LOAD && op != IR_STORE)
@@ -93,7 +93,7 @@ static void redirect(void *context, IrRef ref)
         ir_remove(module, ref);
 }
 
-void mesh_outputs_resolve(Program *program, IrRef function)
+void mesh_outputs_resolve(ProgramLayout *program, IrRef function)
 {
     ir_walk(program->module, ir_inst(program->module, function)->function->body, redirect, program);
 }

@@ -70,7 +70,7 @@ static const struct {
     {"maxvertexcount", GEOMETRY, false},
 };
 
-static void apply_attribute(Program *program, IrEntryPoint *entry, const Annotation *attribute)
+static void apply_attribute(ProgramLayout *program, IrEntryPoint *entry, const Annotation *attribute)
 {
     const char *value = attribute->count && attribute->values[0].text ? attribute->values[0].text->text : "";
     bool is_known = false, is_applied = false;
@@ -94,7 +94,7 @@ static void apply_attribute(Program *program, IrEntryPoint *entry, const Annotat
         decorations_add(program, &entry->modes, (uint32_t)attribute->values[0].integer);
 }
 
-static void set_workgroup_size(Program *program, EntryLayout *layout)
+static void set_workgroup_size(ProgramLayout *program, EntryLayout *layout)
 {
     const Annotation *threads = annotation_find(layout->annotations, "numthreads");
     for (uint32_t i = 0; i < 3; i++) {
@@ -111,7 +111,7 @@ static void set_workgroup_size(Program *program, EntryLayout *layout)
     }
 }
 
-void modes_from_attributes(Program *program, EntryLayout *layout)
+void modes_from_attributes(ProgramLayout *program, EntryLayout *layout)
 {
     IrEntryPoint *entry = layout->entry;
     for (size_t i = 0; i < COUNT_OF(required_attributes); i++) {

@@ -96,7 +96,7 @@ typedef struct ParameterSource {
     const Varying *mesh_output;
 } ParameterSource;
 
-typedef struct Program {
+typedef struct ProgramLayout {
     IrModule *module;
     Compile *compile;
     Arena *arena;
@@ -118,7 +118,7 @@ typedef struct Program {
     Map shared_globals; // builtins, payloads and aliases
     Map heap_slots;     // by type
     VEC(Slot *) heaps;
-} Program;
+} ProgramLayout;
 
 static inline const Annotation *annotation_with_value(const Annotation *list, const char *name)
 {
@@ -127,51 +127,55 @@ static inline const Annotation *annotation_with_value(const Annotation *list, co
 }
 
 // slots.c
-bool type_holds_resources(const IrType *type); // handles that descriptors supply, so not ray queries
-bool type_is_resource(const IrType *type);
-Slot *slot_new_scope(Program *program, const char *name, IrField *fields, uint32_t count, IrSpace space);
-Slot *slot_new_heap(Program *program, const IrType *type);
+bool has_resources(const IrType *type); // handles that descriptors supply, so not ray queries
+bool is_resource_type(const IrType *type);
+Slot *slot_new_scope(ProgramLayout *program, const char *name, IrField *fields, uint32_t count,
+                     IrSpace space);
+Slot *slot_new_heap(ProgramLayout *program, const IrType *type);
 const Annotation *slot_annotation(const Slot *slot, const char *name); // its own, or an enclosing one's
 bool slot_has_binding(const Slot *slot);
-bool slot_has_eager_companion(const Program *program, const Slot *slot);
+bool slot_has_eager_companion(const ProgramLayout *program, const Slot *slot);
 char slot_register_class(const Slot *slot);
-IrLayoutRule slot_rule(const Program *program, const Slot *slot);
+IrLayoutRule slot_rule(const ProgramLayout *program, const Slot *slot);
 
 // variables.c
-IrRef variable_of_slot(Program *program, Slot *slot);
-IrRef variable_of_companion(Program *program, Slot *slot);
-IrRef variable_of_alias(Program *program, Slot *byte_buffer, const IrType *element);
-void variable_keep_all(Program *program, Slot *slot);
-IrRef variable_new(Program *program, const Name *name, const IrType *type, uint32_t storage_class, Loc loc);
-void variable_decorate(Program *program, IrRef global, const Annotation *annotations);
-void variable_add_to_interface(Program *program, IrEntryPoint *entry, IrRef global);
-void decorations_add(Program *program, IrDecorations *list, uint32_t code); // once
-void decorations_add_number(Program *program, IrDecorations *list, uint32_t code, uint32_t number);
+IrRef variable_of_slot(ProgramLayout *program, Slot *slot);
+IrRef variable_of_companion(ProgramLayout *program, Slot *slot);
+IrRef variable_of_alias(ProgramLayout *program, Slot *byte_buffer, const IrType *element);
+void variable_keep_all(ProgramLayout *program, Slot *slot);
+IrRef variable_new(ProgramLayout *program, const Name *name, const IrType *type, uint32_t storage_class,
+                   Loc loc);
+void variable_decorate(ProgramLayout *program, IrRef global, const Annotation *annotations);
+void variable_add_to_interface(ProgramLayout *program, IrEntryPoint *entry, IrRef global);
+void decorations_add(ProgramLayout *program, IrDecorations *list, uint32_t code); // once
+void decorations_add_number(ProgramLayout *program, IrDecorations *list, uint32_t code, uint32_t number);
 
 // bindings.c
-void bindings_assign(Program *program);
-void bindings_assign_counter(Program *program, Slot *slot);
-void bindings_assign_heaps(Program *program);
+void bindings_assign(ProgramLayout *program);
+void bindings_assign_counter(ProgramLayout *program, Slot *slot);
+void bindings_assign_heaps(ProgramLayout *program);
 
 // checks.c
-void check_parameters(Program *program);
+void parameters_check(ProgramLayout *program);
 
 // entry_point.c
-void entry_point_wrap(Program *program, IrEntryPoint *entry);
-IrRef build_instruction(IrBuilder *b, uint32_t opcode, const IrRef *operands, uint32_t count); // no result
+void entry_point_wrap(ProgramLayout *program, IrEntryPoint *entry);
+IrRef build_spirv_instruction(IrBuilder *b, uint32_t opcode, const IrRef *operands,
+                              uint32_t count); // no result
 
 // modes.c
-void modes_from_attributes(Program *program, EntryLayout *layout);
+void modes_from_attributes(ProgramLayout *program, EntryLayout *layout);
 
 // stage_operations.c
-bool stage_operation_resolve(Program *program, IrEntryPoint *entry, IrRef ref); // false for other operations
-void stage_operations_finish(Program *program);
+bool stage_operation_resolve(ProgramLayout *program, IrEntryPoint *entry,
+                             IrRef ref); // false for other operations
+void stage_operations_finish(ProgramLayout *program);
 
 // mesh_outputs.c
-void mesh_outputs_resolve(Program *program, IrRef function);
+void mesh_outputs_resolve(ProgramLayout *program, IrRef function);
 
 // bytes.c
-IrRef bytes_load(Program *program, IrBuilder *b, IrRef words, IrRef offset, const IrType *type);
-void bytes_store(Program *program, IrBuilder *b, IrRef words, IrRef offset, IrRef value);
+IrRef bytes_load(ProgramLayout *program, IrBuilder *b, IrRef words, IrRef offset, const IrType *type);
+void bytes_store(ProgramLayout *program, IrBuilder *b, IrRef words, IrRef offset, IrRef value);
 
 #endif

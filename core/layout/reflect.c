@@ -56,7 +56,7 @@ typedef struct Subject {
 } Subject;
 
 typedef struct Reflector {
-    Program *program;
+    ProgramLayout *program;
     JsonWriter json;
     Map live; // the globals that are still in the module
     KilnStage stage;
@@ -371,7 +371,7 @@ static void write_type(Reflector *reflector, const char *key, const Subject *sub
         write_block(reflector, subject->slot);
     } else if (type->kind == IR_TYPE_SAMPLER) {
         json_write_string(json, "kind", "samplerState");
-    } else if (type_is_resource(type)) {
+    } else if (is_resource_type(type)) {
         write_resource(reflector, subject);
     } else {
         json_write_string(json, "kind", type->kind == IR_TYPE_ADDRESS ? "pointer" : "None");
@@ -531,7 +531,7 @@ static void write_entry_point(Reflector *reflector, const EntryLayout *layout)
 
 const char *layout_reflect(IrModule *module)
 {
-    Program *program = module->layout;
+    ProgramLayout *program = module->layout;
     Reflector reflector = {.program = program, .json = {.text = {.arena = module->arena}}};
     JsonWriter *json = &reflector.json;
     VEC_EACH (global, &module->globals)

@@ -7,10 +7,10 @@
 
 static bool bears_resources(const IrType *type)
 {
-    return type && type_holds_resources(type->kind == IR_TYPE_PLACE ? type->element : type);
+    return type && has_resources(type->kind == IR_TYPE_PLACE ? type->element : type);
 }
 
-void resolve_set_path(Resolver *resolver, IrRef ref, Path path)
+void resolver_set_path(Resolver *resolver, IrRef ref, Path path)
 {
     IrModule *module = resolver->module;
     const IrType *type = ir_type_of(module, ref);
@@ -68,7 +68,7 @@ static IrRef flat_index(Resolver *resolver, IrRef outer, uint32_t count, IrRef i
 }
 
 // The index of a field, or of a spread array's element, must be a constant in range.
-Path resolve_member(Resolver *resolver, Path path, IrRef index)
+Path resolver_step(Resolver *resolver, Path path, IrRef index)
 {
     IrBuilder *b = &resolver->builder;
     const Slot *slot = path.slot;
@@ -93,7 +93,7 @@ static Path path_of_parameter(Resolver *resolver, const ParameterSource *source)
     const Slot *content = source->slot->members[0];
     Path whole = content->data_fields[source->field] ? content_of(resolver, scope)
                                                      : (Path){.slot = scope.slot->members[0]};
-    Path path = resolve_member(resolver, whole, ir_uint(resolver->module, source->field));
+    Path path = resolver_step(resolver, whole, ir_uint(resolver->module, source->field));
     return path.slot && path.slot->is_implicit ? content_of(resolver, path) : path;
 }
 
@@ -142,7 +142,7 @@ static bool follow_step(Resolver *resolver, IrRef ref, Path path)
     case IR_EXTRACT:
         if (!picks_one_slot(resolver, path.slot, ir_operand(module, ref, 1)))
             return false;
-        path = resolve_member(resolver, path, ir_operand(module, ref, 1));
+        path = resolver_step(resolver, path, ir_operand(module, ref, 1));
         break;
     case IR_BUFFER_CONTENT: path = content_of(resolver, path); break;
     case IR_NON_UNIFORM:
@@ -151,13 +151,13 @@ static bool follow_step(Resolver *resolver, IrRef ref, Path path)
         break;
     default: return false;
     }
-    resolve_set_path(resolver, ref, path);
+    resolver_set_path(resolver, ref, path);
     return true;
 }
 
 static void resolve_heap_handle(Resolver *resolver, IrRef ref)
 {
-    Program *program = resolver->program;
+    ProgramLayout *program = resolver->program;
     const IrType *type = ir_type_of(resolver->module, ref);
     Slot *slot = map_get_pointer(&program->heap_slots, type->id);
     if (!slot) {
@@ -165,7 +165,7 @@ static void resolve_heap_handle(Resolver *resolver, IrRef ref)
         map_put_pointer(program->arena, &program->heap_slots, type->id, slot);
         VEC_PUSH(program->arena, &program->heaps, slot);
     }
-    resolve_set_path(resolver, ref, (Path){.slot = slot, .index = ir_operand(resolver->module, ref, 0)});
+    resolver_set_path(resolver, ref, (Path){.slot = slot, .index = ir_operand(resolver->module, ref, 0)});
 }
 
 // Uses
@@ -182,7 +182,7 @@ static IrRef byte_place(Resolver *resolver, IrRef ref, Path path)
 
 static IrRef buffer_stride(Resolver *resolver, const Slot *slot)
 {
-    Program *program = resolver->program;
+    ProgramLayout *program = resolver->program;
     IrMatrixOrder order = slot->type->order ? slot->type->order : slot->order;
     return ir_uint(resolver->module,
                    memory_stride(&program->memory, slot->type->element, slot_rule(program, slot), order));
@@ -191,7 +191,7 @@ static IrRef buffer_stride(Resolver *resolver, const Slot *slot)
 // Replaces an operation on a buffer or stream. Returns false for any other.
 static bool expand_operation(Resolver *resolver, IrRef ref, Path path)
 {
-    Program *program = resolver->program;
+    ProgramLayout *program = resolver->program;
     IrModule *module = resolver->module;
     IrBuilder *b = &resolver->builder;
     IrRef second = ir_operand(module, ref, 1), result = IR_NONE;
@@ -209,9 +209,9 @@ static bool expand_operation(Resolver *resolver, IrRef ref, Path path)
         break;
     case IR_STREAM_APPEND:
         varying_write(b, path.slot->vertex, IR_NONE, second);
-        build_instruction(b, SpvOpEmitVertex, NULL, 0);
+        build_spirv_instruction(b, SpvOpEmitVertex, NULL, 0);
         break;
-    case IR_STREAM_RESTART: build_instruction(b, SpvOpEndPrimitive, NULL, 0); break;
+    case IR_STREAM_RESTART: build_spirv_instruction(b, SpvOpEndPrimitive, NULL, 0); break;
     default: return false;
     }
     if (result)
@@ -302,7 +302,7 @@ static void resolve_operand(Resolver *resolver, IrRef ref, uint32_t index)
                      "a resource that inline SPIR-V makes cannot be chosen at run time");
 }
 
-void resolve_instruction(void *context, IrRef ref)
+void resolver_visit(void *context, IrRef ref)
 {
     Resolver *resolver = context;
     IrModule *module = resolver->module;
@@ -330,7 +330,7 @@ void resolve_instruction(void *context, IrRef ref)
         token_retype(resolver, ref);
 }
 
-static EntryLayout *entry_of(const Program *program, IrRef function)
+static EntryLayout *entry_of(const ProgramLayout *program, IrRef function)
 {
     VEC_EACH (each, &program->entries) {
         if ((*each)->entry->function == function)
@@ -360,14 +360,14 @@ static void retype_declarations(Resolver *resolver)
 
 void layout_resolve_resources(IrModule *module)
 {
-    Program *program = module->layout;
+    ProgramLayout *program = module->layout;
     Resolver resolver = {.program = program, .module = module, .builder = {.module = module}};
     retype_declarations(&resolver);
     VEC_EACH (function, &module->functions) {
         resolver.entry = entry_of(program, *function);
         if (program->has_mesh_outputs)
             mesh_outputs_resolve(program, *function);
-        ir_walk(module, ir_inst(module, *function)->function->body, resolve_instruction, &resolver);
+        ir_walk(module, ir_inst(module, *function)->function->body, resolver_visit, &resolver);
     }
     token_dispatch_uses(&resolver);
     VEC_EACH (ref, &resolver.resolved)

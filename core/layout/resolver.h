@@ -13,7 +13,7 @@ typedef struct Path {
 } Path;
 
 typedef struct Resolver {
-    Program *program;
+    ProgramLayout *program;
     IrModule *module;
     IrBuilder builder;
     EntryLayout *entry; // whose function this is, or else the first
@@ -28,9 +28,9 @@ typedef struct Resolver {
 } Resolver;
 
 // resolve.c
-void resolve_instruction(void *resolver, IrRef ref);
-void resolve_set_path(Resolver *resolver, IrRef ref, Path path);
-Path resolve_member(Resolver *resolver, Path path, IrRef index);
+void resolver_visit(void *resolver, IrRef ref);
+void resolver_set_path(Resolver *resolver, IrRef ref, Path path);
+Path resolver_step(Resolver *resolver, Path path, IrRef index);
 
 // tokens.c
 const IrType *token_type(Resolver *resolver, const IrType *type);

@@ -19,7 +19,7 @@ static int compare_ranked(const void *left, const void *right)
 }
 
 // The semantic as the source spells it.
-static const char *spelling_of(Program *program, const Varying *varying)
+static const char *spelling_of(ProgramLayout *program, const Varying *varying)
 {
     const Annotation *own = annotation_with_value(varying->annotations, "semantic");
     if (own)
@@ -32,7 +32,7 @@ static const char *spelling_of(Program *program, const Varying *varying)
 // A hull shader and a domain shader need not declare their shared data in one order, so dxc sorts it.
 static void sort_by_semantic(Signature *signature)
 {
-    Program *program = signature->program;
+    ProgramLayout *program = signature->program;
     KilnStage patch_side = signature->is_output ? KILN_STAGE_HULL : KILN_STAGE_DOMAIN;
     if (program->options->stage_io_order != STAGE_IO_ALPHABETICAL &&
         (program->is_slang || signature->entry->stage != patch_side))
@@ -48,7 +48,7 @@ static void sort_by_semantic(Signature *signature)
 
 static void check_repeats(const Signature *signature)
 {
-    Program *program = signature->program;
+    ProgramLayout *program = signature->program;
     Map seen = {0};
     VEC_EACH (each, &signature->leaves) {
         const Varying *leaf = *each;
@@ -67,7 +67,7 @@ static void check_repeats(const Signature *signature)
 
 static void take_locations(const Signature *signature, Map *taken, const Varying *leaf)
 {
-    Program *program = signature->program;
+    ProgramLayout *program = signature->program;
     for (uint32_t i = 0, count = varying_location_count(leaf->type); i < count; i++) {
         uint32_t location = (uint32_t)leaf->location + i;
         uint64_t key = (uint64_t)leaf->blend_index << 32 | location;
@@ -114,7 +114,7 @@ static void place_by_semantic_index(Signature *signature, Map *taken)
 
 static void assign_locations(Signature *signature)
 {
-    Program *program = signature->program;
+    ProgramLayout *program = signature->program;
     Map taken = {0};
     bool any_stated = false;
     VEC_EACH (leaf, &signature->leaves) {
@@ -153,7 +153,7 @@ static bool needs_flat(const IrType *type)
 static IrRef new_variable(const Signature *signature, const Varying *leaf, const Name *name,
                           const IrType *type)
 {
-    Program *program = signature->program;
+    ProgramLayout *program = signature->program;
     if (leaf->rate.count)
         type = ir_type_array(program->module, type, leaf->rate.count);
     IrRef ref = variable_new(program, name, type,
@@ -184,7 +184,7 @@ static uint32_t interpolation_of(const Signature *signature, const Varying *leaf
 
 static void make_ordinary(const Signature *signature, Varying *leaf)
 {
-    Program *program = signature->program;
+    ProgramLayout *program = signature->program;
     const IrType *type = leaf->type;
     if (type->kind == IR_TYPE_ADDRESS)
         type = ir_type_vector(program->module, SCALAR_U32, 2);
@@ -205,20 +205,20 @@ static void make_ordinary(const Signature *signature, Varying *leaf)
     variable_decorate(program, leaf->global, leaf->annotations);
 }
 
-static const IrType *builtin_type(Program *program, const SystemValue *system)
+static const IrType *builtin_type(ProgramLayout *program, const SystemValue *system)
 {
     const IrType *type = ir_type_vector(program->module, (Scalar)system->scalar, system->width);
     bool is_array = system->array_count && !(program->is_wgsl && system->builtin == SpvBuiltInSampleMask);
     return is_array ? ir_type_array(program->module, type, system->array_count) : type;
 }
 
-static const Name *builtin_name(Program *program, uint32_t builtin)
+static const Name *builtin_name(ProgramLayout *program, uint32_t builtin)
 {
     return name_of(program->compile->names, spirv_value_name(SPIRV_KIND_BuiltIn, builtin));
 }
 
 // These may change while a shader runs: after a demotion, or when a ray stage is rescheduled.
-static bool is_volatile(const Program *program, KilnStage stage, uint32_t builtin)
+static bool is_volatile(const ProgramLayout *program, KilnStage stage, uint32_t builtin)
 {
     if (program->options->vulkan_memory_model)
         return false;
@@ -231,7 +231,8 @@ static bool is_volatile(const Program *program, KilnStage stage, uint32_t builti
     return is_subgroup && stage >= KILN_STAGE_RAY_GENERATION;
 }
 
-IrRef signature_builtin_input(Program *program, IrEntryPoint *entry, uint32_t builtin, const IrType *type)
+IrRef signature_builtin_input(ProgramLayout *program, IrEntryPoint *entry, uint32_t builtin,
+                              const IrType *type)
 {
     KilnStage stage = entry ? entry->stage : KILN_STAGE_AUTO;
     uint64_t key = (uint64_t)stage << 32 | builtin;
@@ -282,7 +283,7 @@ static IrRef earlier_variable(const Signature *signature, const Varying *leaf)
 // Direct3D counts vertices and instances from zero in each draw, and Vulkan from the draw's base.
 static IrRef base_of(const Signature *signature, const Varying *leaf)
 {
-    Program *program = signature->program;
+    ProgramLayout *program = signature->program;
     const Options *options = program->options;
     const char *name = leaf->system->name;
     if (program->is_wgsl)
@@ -296,7 +297,7 @@ static IrRef base_of(const Signature *signature, const Varying *leaf)
 
 static void make_builtin(const Signature *signature, Varying *leaf)
 {
-    Program *program = signature->program;
+    ProgramLayout *program = signature->program;
     const SystemValue *system = leaf->system;
     IrEntryPoint *entry = signature->entry;
     const IrType *type = builtin_type(program, system);

@@ -4,19 +4,19 @@
 
 enum { LIMIT_SPREAD_RESOURCES = 1 << 16 };
 
-bool type_is_resource(const IrType *type)
+bool is_resource_type(const IrType *type)
 {
     return ir_type_is_handle(type) && type->kind != IR_TYPE_RAY_QUERY && type->kind != IR_TYPE_OPAQUE;
 }
 
-bool type_holds_resources(const IrType *type)
+bool has_resources(const IrType *type)
 {
     while (type->kind == IR_TYPE_ARRAY)
         type = type->element;
     if (type->kind != IR_TYPE_STRUCT)
-        return type_is_resource(type);
+        return is_resource_type(type);
     for (uint32_t i = 0; type->holds_handles && i < type->count; i++) {
-        if (type_holds_resources(type->fields[i].type))
+        if (has_resources(type->fields[i].type))
             return true;
     }
     return false;
@@ -56,13 +56,13 @@ static IrSpace stated_space(const Annotation *list)
     return IR_SPACE_UNIFORM;
 }
 
-static const IrType *constant_buffer_of(Program *program, const IrType *content)
+static const IrType *constant_buffer_of(ProgramLayout *program, const IrType *content)
 {
     IrType pattern = {.kind = IR_TYPE_BUFFER, .buffer = IR_BUFFER_CONSTANT, .element = content};
     return ir_type_intern(program->module, &pattern);
 }
 
-static Slot *new_slot(Program *program, Slot *parent, const IrType *type)
+static Slot *new_slot(ProgramLayout *program, Slot *parent, const IrType *type)
 {
     Slot *slot = ARENA_NEW(program->arena, Slot);
     if (parent) {
@@ -79,13 +79,13 @@ static Slot *new_slot(Program *program, Slot *parent, const IrType *type)
     return slot;
 }
 
-static void add_members(Program *program, Slot *slot, uint32_t count)
+static void add_members(ProgramLayout *program, Slot *slot, uint32_t count)
 {
     slot->members = ARENA_ARRAY(program->arena, Slot *, count);
     slot->member_count = count;
 }
 
-static void fill_slot(Program *program, Slot *slot);
+static void fill_slot(ProgramLayout *program, Slot *slot);
 
 static bool is_scope_content(const Slot *slot)
 {
@@ -93,7 +93,7 @@ static bool is_scope_content(const Slot *slot)
 }
 
 // The members of a scope or a cbuffer are variables in the source, and keep their own names.
-static const Name *member_name(Program *program, const Slot *owner, const IrField *field)
+static const Name *member_name(ProgramLayout *program, const Slot *owner, const IrField *field)
 {
     if (is_scope_content(owner) || !owner->name || !field->name ||
         annotation_find(owner->parent->annotations, "cbuffer"))
@@ -102,7 +102,7 @@ static const Name *member_name(Program *program, const Slot *owner, const IrFiel
                    arena_printf(program->arena, "%s.%s", owner->name->text, field->name->text));
 }
 
-static Slot *field_slot(Program *program, Slot *owner, const IrField *field)
+static Slot *field_slot(ProgramLayout *program, Slot *owner, const IrField *field)
 {
     const IrType *type = field->type;
     bool is_parameter = is_scope_content(owner);
@@ -110,7 +110,7 @@ static Slot *field_slot(Program *program, Slot *owner, const IrField *field)
         is_parameter && !is_block(type) && stated_space(field->annotations) != IR_SPACE_UNIFORM;
     if (is_implicit)
         type = constant_buffer_of(program, type);
-    if (!type_holds_resources(type) && !(is_parameter && type->kind == IR_TYPE_OPAQUE))
+    if (!has_resources(type) && !(is_parameter && type->kind == IR_TYPE_OPAQUE))
         return NULL;
     Slot *slot = new_slot(program, owner, type);
     slot->name = member_name(program, owner, field);
@@ -122,7 +122,7 @@ static Slot *field_slot(Program *program, Slot *owner, const IrField *field)
     return slot;
 }
 
-static void fill_struct(Program *program, Slot *slot)
+static void fill_struct(ProgramLayout *program, Slot *slot)
 {
     const IrType *type = slot->type;
     slot->kind = SLOT_STRUCT;
@@ -147,7 +147,7 @@ static void fill_struct(Program *program, Slot *slot)
 }
 
 // dxc gives each element of an array of structs its own bindings, and of any array on request.
-static bool is_spread(const Program *program, const Slot *slot)
+static bool is_spread(const ProgramLayout *program, const Slot *slot)
 {
     if (program->is_slang || !slot->type->count)
         return false;
@@ -157,7 +157,7 @@ static bool is_spread(const Program *program, const Slot *slot)
     return element->kind == IR_TYPE_STRUCT || program->options->flatten_resource_arrays;
 }
 
-static Slot *element_slot(Program *program, Slot *array, uint32_t index)
+static Slot *element_slot(ProgramLayout *program, Slot *array, uint32_t index)
 {
     Slot *element = new_slot(program, array, array->type->element);
     if (array->is_spread) {
@@ -176,7 +176,7 @@ static Slot *element_slot(Program *program, Slot *array, uint32_t index)
     return element;
 }
 
-static void fill_array(Program *program, Slot *slot)
+static void fill_array(ProgramLayout *program, Slot *slot)
 {
     slot->kind = SLOT_ARRAY;
     slot->is_spread = is_spread(program, slot);
@@ -212,7 +212,7 @@ static bool has_bindings_in_set(const Slot *slot)
     return false;
 }
 
-static void fill_block(Program *program, Slot *slot)
+static void fill_block(ProgramLayout *program, Slot *slot)
 {
     const IrType *content = slot->type->element;
     slot->kind = SLOT_BLOCK;
@@ -220,7 +220,7 @@ static void fill_block(Program *program, Slot *slot)
         slot->space =
             slot->type->buffer == IR_BUFFER_TEXTURE ? IR_SPACE_STORAGE : stated_space(slot->annotations);
     add_members(program, slot, 1);
-    if (!slot->parent || type_holds_resources(content)) {
+    if (!slot->parent || has_resources(content)) {
         Slot *member = slot->members[0] = new_slot(program, slot, content);
         fill_slot(program, member);
         slot->data = member->kind == SLOT_BLOCK ? NULL : member->data;
@@ -230,7 +230,7 @@ static void fill_block(Program *program, Slot *slot)
     slot->owns_set = slot->type->buffer == IR_BUFFER_PARAMETER_BLOCK && has_bindings_in_set(slot);
 }
 
-static void fill_slot(Program *program, Slot *slot)
+static void fill_slot(ProgramLayout *program, Slot *slot)
 {
     const IrType *type = slot->type;
     if (type->kind == IR_TYPE_STRUCT) {
@@ -245,7 +245,7 @@ static void fill_slot(Program *program, Slot *slot)
     }
 }
 
-Slot *slot_new_scope(Program *program, const char *name, IrField *fields, uint32_t count, IrSpace space)
+Slot *slot_new_scope(ProgramLayout *program, const char *name, IrField *fields, uint32_t count, IrSpace space)
 {
     IrType *content = ir_type_struct(program->module, name_of(program->compile->names, name));
     ir_type_set_fields(program->module, content, fields, count);
@@ -256,7 +256,7 @@ Slot *slot_new_scope(Program *program, const char *name, IrField *fields, uint32
     return scope;
 }
 
-Slot *slot_new_heap(Program *program, const IrType *type)
+Slot *slot_new_heap(ProgramLayout *program, const IrType *type)
 {
     bool is_sampler = type->kind == IR_TYPE_SAMPLER;
     Slot *heap = new_slot(program, NULL, type);
@@ -283,7 +283,7 @@ bool slot_has_binding(const Slot *slot)
     return slot->data && (slot->space == IR_SPACE_UNIFORM || slot->space == IR_SPACE_STORAGE);
 }
 
-bool slot_has_eager_companion(const Program *program, const Slot *slot)
+bool slot_has_eager_companion(const ProgramLayout *program, const Slot *slot)
 {
     const IrType *type = slot->type;
     if (type->kind == IR_TYPE_IMAGE)
@@ -303,7 +303,7 @@ char slot_register_class(const Slot *slot)
     return type->access != IR_ACCESS_READ || has_counter ? 'u' : 't';
 }
 
-IrLayoutRule slot_rule(const Program *program, const Slot *slot)
+IrLayoutRule slot_rule(const ProgramLayout *program, const Slot *slot)
 {
     static const struct {
         char name[16];

@@ -20,7 +20,7 @@ static IrRef workgroup_size(IrBuilder *b, const IrEntryPoint *entry, const IrTyp
     return ir_build(b, IR_CONSTRUCT, type, sizes, 3);
 }
 
-static IrRef read_builtin(Program *program, IrBuilder *b, IrEntryPoint *entry, IrRef ref)
+static IrRef read_builtin(ProgramLayout *program, IrBuilder *b, IrEntryPoint *entry, IrRef ref)
 {
     const IrType *type = ir_type_of(b->module, ref);
     uint32_t builtin = constant_operand(b->module, ref, 0);
@@ -29,7 +29,7 @@ static IrRef read_builtin(Program *program, IrBuilder *b, IrEntryPoint *entry, I
     return varying_reshape(b, ir_load(b, signature_builtin_input(program, entry, builtin, type)), type);
 }
 
-static IrRef stage_variable(Program *program, IrEntryPoint *entry, IrRef ref)
+static IrRef stage_variable(ProgramLayout *program, IrEntryPoint *entry, IrRef ref)
 {
     IrModule *module = program->module;
     const IrType *type = ir_type_of(module, ref)->element;
@@ -94,7 +94,7 @@ static IrRef interpolate_parts(IrBuilder *b, IrRef request, IrRef place)
 
 // The variable becomes an array over the triangle's vertices when all code is resolved. Until then the
 // request stays, with the variable for its operand.
-static IrRef read_at_vertex(Program *program, IrBuilder *b, IrRef request, IrRef global)
+static IrRef read_at_vertex(ProgramLayout *program, IrBuilder *b, IrRef request, IrRef global)
 {
     IrModule *module = b->module;
     decorations_add(program, &ir_inst(module, global)->global->decorations, SpvDecorationPerVertexKHR);
@@ -109,7 +109,7 @@ static IrRef read_at_vertex(Program *program, IrBuilder *b, IrRef request, IrRef
 
 // Computes `value` again, from the inputs as the request evaluates them. IR_NONE if it is not just their
 // parts.
-static IrRef reevaluate(Program *program, IrBuilder *b, IrRef request, IrRef value)
+static IrRef reevaluate(ProgramLayout *program, IrBuilder *b, IrRef request, IrRef value)
 {
     IrModule *module = b->module;
     IrInst pattern = *ir_inst(module, value);
@@ -137,7 +137,7 @@ static IrRef reevaluate(Program *program, IrBuilder *b, IrRef request, IrRef val
     return ir_build_like(b, &pattern);
 }
 
-static IrRef evaluate_input(Program *program, IrBuilder *b, const IrEntryPoint *entry, IrRef ref)
+static IrRef evaluate_input(ProgramLayout *program, IrBuilder *b, const IrEntryPoint *entry, IrRef ref)
 {
     IrRef value = ir_operand(b->module, ref, 0), result = IR_NONE;
     if (entry && entry->stage != KILN_STAGE_FRAGMENT)
@@ -152,7 +152,7 @@ static IrRef evaluate_input(Program *program, IrBuilder *b, const IrEntryPoint *
     return result ? result : value;
 }
 
-bool stage_operation_resolve(Program *program, IrEntryPoint *entry, IrRef ref)
+bool stage_operation_resolve(ProgramLayout *program, IrEntryPoint *entry, IrRef ref)
 {
     IrOp op = ir_op(program->module, ref);
     if (op != IR_BUILTIN && op != IR_STAGE_VARIABLE && op != IR_INTERPOLATE && op != IR_VERTEX_ATTRIBUTE)
@@ -208,19 +208,19 @@ static uint32_t interlock_mode(const IrModule *module, const IrEntryPoint *entry
 }
 
 // Accesses to rasterizer-ordered views belong in the critical section, which must begin and end exactly once.
-static void add_interlock(Program *program, IrEntryPoint *entry)
+static void add_interlock(ProgramLayout *program, IrEntryPoint *entry)
 {
     IrModule *module = program->module;
     IrRef body = ir_inst(module, entry->function)->function->body;
     IrBuilder b = {.module = module};
     ir_insert_at_start(&b, body);
-    build_instruction(&b, SpvOpBeginInvocationInterlockEXT, NULL, 0);
+    build_spirv_instruction(&b, SpvOpBeginInvocationInterlockEXT, NULL, 0);
     ir_insert_before(&b, ir_inst(module, body)->last);
-    build_instruction(&b, SpvOpEndInvocationInterlockEXT, NULL, 0);
+    build_spirv_instruction(&b, SpvOpEndInvocationInterlockEXT, NULL, 0);
     decorations_add(program, &entry->modes, interlock_mode(module, entry));
 }
 
-void stage_operations_finish(Program *program)
+void stage_operations_finish(ProgramLayout *program)
 {
     if (program->has_per_vertex_inputs)
         widen_per_vertex_inputs(program->module);

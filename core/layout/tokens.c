@@ -21,9 +21,9 @@ const IrType *token_type(Resolver *resolver, const IrType *type)
     IrModule *module = resolver->module;
     if (type->kind == IR_TYPE_PLACE)
         return ir_type_place(module, token_type(resolver, type->element));
-    if (!type_holds_resources(type))
+    if (!has_resources(type))
         return type;
-    if (type_is_resource(type))
+    if (is_resource_type(type))
         return ir_type_vector(module, SCALAR_U32, 2);
     if (type->kind == IR_TYPE_ARRAY)
         return ir_type_array(module, token_type(resolver, type->element), type->count);
@@ -70,14 +70,14 @@ IrRef token_of_path(Resolver *resolver, Path path, const IrType *type)
     }
     if (!path.slot)
         return path.data ? ir_load(b, path.data) : ir_zero(module, type);
-    if (type_is_resource(type))
+    if (is_resource_type(type))
         return token_of_slot(resolver, path, type);
     if (!type->count)
         report_fatal(module->compile, b->loc, CODE_UNSUPPORTED,
                      "an unbounded array of resources cannot be copied or chosen at run time");
     IrRef *members = ARENA_ARRAY(module->arena, IrRef, type->count);
     for (uint32_t i = 0; i < type->count; i++)
-        members[i] = token_of_path(resolver, resolve_member(resolver, path, ir_uint(module, i)),
+        members[i] = token_of_path(resolver, resolver_step(resolver, path, ir_uint(module, i)),
                                    ir_type_member(module, type, i));
     return ir_build(b, IR_CONSTRUCT, token_type(resolver, type), members, type->count);
 }
@@ -86,7 +86,7 @@ IrRef token_of_constant(Resolver *resolver, IrRef constant)
 {
     IrModule *module = resolver->module;
     const IrInst *inst = ir_inst(module, constant);
-    if (!inst->type || !type_holds_resources(inst->type))
+    if (!inst->type || !has_resources(inst->type))
         return constant;
     const IrType *type = token_type(resolver, inst->type);
     if (inst->op != IR_COMPOSITE)
@@ -134,12 +134,12 @@ static void build_case(Resolver *resolver, IrRef use, IrRef token, Path path, Ir
     ir_insert_at_end(b, block);
     IrInst stand_in = {.op = IR_HEAP_HANDLE, .type = token_declared_type(resolver, token)};
     IrRef handle = ir_emit(b, &stand_in);
-    resolve_set_path(resolver, handle, path);
+    resolver_set_path(resolver, handle, path);
     IrRef copy = copy_use(resolver, use, token, handle);
     ir_jump(b, IR_EXIT, dispatch, &copy, ir_type_of(module, use)->kind != IR_TYPE_VOID);
     IR_EACH_SAFE (each, module, block) {
         if (each != handle)
-            resolve_instruction(resolver, each);
+            resolver_visit(resolver, each);
     }
 }
 

@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-void decorations_add(Program *program, IrDecorations *list, uint32_t code)
+void decorations_add(ProgramLayout *program, IrDecorations *list, uint32_t code)
 {
     VEC_EACH (known, list) {
         if (known->code == code)
@@ -13,14 +13,14 @@ void decorations_add(Program *program, IrDecorations *list, uint32_t code)
     VEC_PUSH(program->arena, list, (IrDecoration){.code = code});
 }
 
-void decorations_add_number(Program *program, IrDecorations *list, uint32_t code, uint32_t number)
+void decorations_add_number(ProgramLayout *program, IrDecorations *list, uint32_t code, uint32_t number)
 {
     IrRef operand = ir_literal(program->module, number);
     VEC_PUSH(program->arena, list,
              (IrDecoration){code, 1, arena_copy(program->arena, &operand, sizeof operand)});
 }
 
-static IrRef decoration_operand(Program *program, const AnnotationValue *value, bool is_id)
+static IrRef decoration_operand(ProgramLayout *program, const AnnotationValue *value, bool is_id)
 {
     if (value->kind == ANNOTATION_TEXT)
         return ir_string(program->module, value->text);
@@ -30,7 +30,7 @@ static IrRef decoration_operand(Program *program, const AnnotationValue *value, 
     return is_id ? ir_uint(program->module, number) : ir_literal(program->module, number);
 }
 
-static void add_inline_decoration(Program *program, IrGlobal *global, const Annotation *annotation,
+static void add_inline_decoration(ProgramLayout *program, IrGlobal *global, const Annotation *annotation,
                                   bool is_id)
 {
     uint32_t code = (uint32_t)annotation->values[0].integer, count = annotation->count - 1;
@@ -49,7 +49,7 @@ static void add_inline_decoration(Program *program, IrGlobal *global, const Anno
     VEC_PUSH(program->arena, &global->decorations, (IrDecoration){code, count, operands});
 }
 
-void variable_decorate(Program *program, IrRef global, const Annotation *annotations)
+void variable_decorate(ProgramLayout *program, IrRef global, const Annotation *annotations)
 {
     for (const Annotation *each = annotations; each; each = each->next) {
         bool is_id = name_is(each->name, "vk::ext_decorate_id");
@@ -59,7 +59,8 @@ void variable_decorate(Program *program, IrRef global, const Annotation *annotat
     }
 }
 
-IrRef variable_new(Program *program, const Name *name, const IrType *type, uint32_t storage_class, Loc loc)
+IrRef variable_new(ProgramLayout *program, const Name *name, const IrType *type, uint32_t storage_class,
+                   Loc loc)
 {
     IrSpace space = storage_class == SpvStorageClassInput    ? IR_SPACE_INPUT
                     : storage_class == SpvStorageClassOutput ? IR_SPACE_OUTPUT
@@ -72,7 +73,7 @@ IrRef variable_new(Program *program, const Name *name, const IrType *type, uint3
     return ref;
 }
 
-void variable_add_to_interface(Program *program, IrEntryPoint *entry, IrRef global)
+void variable_add_to_interface(ProgramLayout *program, IrEntryPoint *entry, IrRef global)
 {
     VEC_EACH (known, &entry->interface) {
         if (*known == global)
@@ -101,7 +102,7 @@ static bool find_format(const char *text, uint32_t *format)
     return *format || spells_format(text, "bgra8");
 }
 
-static bool stated_format(Program *program, const Slot *slot, uint32_t *format)
+static bool stated_format(ProgramLayout *program, const Slot *slot, uint32_t *format)
 {
     const Annotation *stated = slot_annotation(slot, "vk::image_format");
     stated = stated ? stated : slot_annotation(slot, "format");
@@ -121,7 +122,7 @@ static bool stated_format(Program *program, const Slot *slot, uint32_t *format)
     return *format != SpvImageFormatUnknown;
 }
 
-static uint32_t image_format(Program *program, const Slot *slot)
+static uint32_t image_format(ProgramLayout *program, const Slot *slot)
 {
     static const uint8_t inferred[SCALAR_COUNT][4] = {
         [SCALAR_BOOL] = {SpvImageFormatR32ui, SpvImageFormatRg32ui, 0, SpvImageFormatRgba32ui},
@@ -147,7 +148,7 @@ static uint32_t image_format(Program *program, const Slot *slot)
     return inferred[texel->scalar][ir_type_width(texel) - 1];
 }
 
-static void decorate_resource(Program *program, const Slot *slot, IrGlobal *global)
+static void decorate_resource(ProgramLayout *program, const Slot *slot, IrGlobal *global)
 {
     if (slot_annotation(slot, "globallycoherent") || slot_annotation(slot, "coherent"))
         decorations_add(program, &global->decorations, SpvDecorationCoherent);
@@ -160,8 +161,8 @@ static void decorate_resource(Program *program, const Slot *slot, IrGlobal *glob
                                (uint32_t)attachment->values[0].integer);
 }
 
-static IrRef bound_global(Program *program, const Binding *binding, const Name *name, const IrType *content,
-                          IrSpace space)
+static IrRef bound_global(ProgramLayout *program, const Binding *binding, const Name *name,
+                          const IrType *content, IrSpace space)
 {
     const Slot *slot = binding->slot;
     if (slot->is_arrayed) {
@@ -181,7 +182,7 @@ static IrRef bound_global(Program *program, const Binding *binding, const Name *
     return ref;
 }
 
-static IrRef resource_global(Program *program, const Slot *slot, const IrType *content)
+static IrRef resource_global(ProgramLayout *program, const Slot *slot, const IrType *content)
 {
     bool is_emulated = program->is_wgsl && slot->space == IR_SPACE_PUSH_CONSTANT;
     IrRef ref = bound_global(program, &slot->binding, slot->name, content,
@@ -202,7 +203,7 @@ static IrRef resource_global(Program *program, const Slot *slot, const IrType *c
 }
 
 // A block must be a struct.
-static const IrType *block_content(Program *program, const Slot *slot)
+static const IrType *block_content(ProgramLayout *program, const Slot *slot)
 {
     if (slot->data->kind == IR_TYPE_STRUCT)
         return slot->data;
@@ -216,7 +217,7 @@ static const IrType *block_content(Program *program, const Slot *slot)
     return wrapper;
 }
 
-static const IrType *slot_content(Program *program, const Slot *slot)
+static const IrType *slot_content(ProgramLayout *program, const Slot *slot)
 {
     const IrType *type = slot->type;
     if (slot->kind == SLOT_BLOCK)
@@ -230,14 +231,14 @@ static const IrType *slot_content(Program *program, const Slot *slot)
     return ir_type_intern(program->module, &image);
 }
 
-IrRef variable_of_slot(Program *program, Slot *slot)
+IrRef variable_of_slot(ProgramLayout *program, Slot *slot)
 {
     if (!slot->binding.global)
         slot->binding.global = resource_global(program, slot, slot_content(program, slot));
     return slot->binding.global;
 }
 
-static IrRef counter_global(Program *program, Slot *slot)
+static IrRef counter_global(ProgramLayout *program, Slot *slot)
 {
     NameTable *names = program->compile->names;
     IrField *field = ARENA_NEW(program->arena, IrField);
@@ -255,7 +256,7 @@ static IrRef counter_global(Program *program, Slot *slot)
     return ref;
 }
 
-static IrRef sampler_global(Program *program, Slot *slot)
+static IrRef sampler_global(ProgramLayout *program, Slot *slot)
 {
     IrType sampler = {.kind = IR_TYPE_SAMPLER, .comparison = slot->type->comparison};
     const char *name = arena_printf(program->arena, "%s_sampler", slot->name->text);
@@ -265,7 +266,7 @@ static IrRef sampler_global(Program *program, Slot *slot)
     return ref;
 }
 
-IrRef variable_of_companion(Program *program, Slot *slot)
+IrRef variable_of_companion(ProgramLayout *program, Slot *slot)
 {
     if (!slot->companion.global) {
         bool is_image = slot->type->kind == IR_TYPE_IMAGE;
@@ -275,7 +276,7 @@ IrRef variable_of_companion(Program *program, Slot *slot)
 }
 
 // Atomics on a byte-address buffer need its memory as another type, so a second variable shares the binding.
-IrRef variable_of_alias(Program *program, Slot *byte_buffer, const IrType *element)
+IrRef variable_of_alias(ProgramLayout *program, Slot *byte_buffer, const IrType *element)
 {
     IrRef words = variable_of_slot(program, byte_buffer);
     if (element == byte_buffer->type->element)
@@ -291,7 +292,7 @@ IrRef variable_of_alias(Program *program, Slot *byte_buffer, const IrType *eleme
     return alias;
 }
 
-void variable_keep_all(Program *program, Slot *slot)
+void variable_keep_all(ProgramLayout *program, Slot *slot)
 {
     if (slot_has_binding(slot)) {
         ir_inst(program->module, variable_of_slot(program, slot))->global->keep = true;

@@ -125,7 +125,7 @@ static void report_misplaced(const Signature *signature, Varying *varying, const
 
 static void check_builtin_type(const Signature *signature, const Varying *varying)
 {
-    const Program *program = signature->program;
+    const ProgramLayout *program = signature->program;
     const SystemValue *system = varying->system;
     const IrType *type = varying->type, *inner = innermost(type);
     bool fits = inner->kind == IR_TYPE_SCALAR || inner->kind == IR_TYPE_VECTOR;
@@ -166,7 +166,7 @@ static void become_builtin(const Signature *signature, Varying *varying, const S
 // Decides whether it is a builtin, absent, or an ordinary varying.
 static void classify(const Signature *signature, Varying *varying, const Annotation *attribute)
 {
-    const Program *program = signature->program;
+    const ProgramLayout *program = signature->program;
     KilnStage stage = signature->entry->stage;
     const char *name = attribute ? attribute->values[0].text->text : varying->semantic;
     if (!name || (!attribute && strncmp(name, "SV_", 3) != 0))
@@ -202,7 +202,7 @@ static bool has_locations(const Signature *signature, const Varying *varying)
 
 static void finish_ordinary(Signature *signature, Varying *varying, const Inherited *inherited)
 {
-    const Program *program = signature->program;
+    const ProgramLayout *program = signature->program;
     if (!varying->semantic && !program->is_slang &&
         !annotation_find(varying->annotations, "vk::ext_decorate"))
         report_error(program->compile, varying->loc, CODE_MISSING_SEMANTIC, "'%s' needs a semantic",
@@ -237,7 +237,7 @@ static Varying *declare(Signature *signature, const IrField *source, Inherited i
 
 static void declare_members(Signature *signature, Varying *varying, Inherited inherited)
 {
-    Program *program = signature->program;
+    ProgramLayout *program = signature->program;
     const IrType *type = varying->type;
     varying->member_count = type->count;
     varying->members = ARENA_ARRAY(program->arena, Varying *, type->count);
@@ -268,7 +268,7 @@ static bool check_type(const Signature *signature, Varying *varying)
 
 static Varying *declare(Signature *signature, const IrField *source, Inherited inherited)
 {
-    Program *program = signature->program;
+    ProgramLayout *program = signature->program;
     inherit(signature, &inherited, source->annotations);
     Varying *varying = ARENA_NEW(program->arena, Varying);
     *varying = (Varying){.type = source->type,
@@ -312,7 +312,7 @@ Varying *varying_declare(Signature *signature, const IrParameter *source, const 
 Varying *varying_declare_builtin(Signature *signature, const SystemValue *system, const IrType *type,
                                  VaryingRate rate, Loc loc)
 {
-    Program *program = signature->program;
+    ProgramLayout *program = signature->program;
     Varying *varying = ARENA_NEW(program->arena, Varying);
     *varying = (Varying){.type = type,
                          .name = name_of(program->compile->names, system->name),

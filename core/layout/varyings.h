@@ -41,7 +41,7 @@ struct Varying {
 };
 
 typedef struct Signature {
-    Program *program;
+    ProgramLayout *program;
     IrEntryPoint *entry;
     bool is_output;
     VEC(Varying *) leaves;
@@ -58,7 +58,8 @@ uint32_t varying_scalar_count(const IrType *type);
 // signature.c
 void signature_finish(Signature *signature); // assigns the locations and makes the variables
 // The input that all of a stage's code shares. `type` counts only if no semantic names the builtin.
-IrRef signature_builtin_input(Program *program, IrEntryPoint *entry, uint32_t builtin, const IrType *type);
+IrRef signature_builtin_input(ProgramLayout *program, IrEntryPoint *entry, uint32_t builtin,
+                              const IrType *type);
 
 // transfer.c. `vertex` is IR_NONE for a single value.
 IrRef varying_read(IrBuilder *b, const Varying *varying, IrRef vertex);
