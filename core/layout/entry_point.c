@@ -124,8 +124,8 @@ static void declare_payload(Wrapper *wrapper, EntryParameter *parameter, uint32_
             report_parameter(wrapper, parameter,
                              "is one too many: the stage takes one parameter of its kind");
     }
-    parameter->variable = variable_new(program, parameter->source->name, parameter->type, storage_class,
-                                       parameter->source->loc);
+    parameter->variable = variable_new_for_stage(program, parameter->source->name, parameter->type,
+                                                 storage_class, parameter->source->loc);
     VEC_PUSH(program->arena, &wrapper->entry->interface, parameter->variable);
 }
 

@@ -143,8 +143,8 @@ IrRef variable_of_slot(ProgramLayout *program, Slot *slot);
 IrRef variable_of_companion(ProgramLayout *program, Slot *slot);
 IrRef variable_of_alias(ProgramLayout *program, Slot *byte_buffer, const IrType *element);
 void variable_keep_all(ProgramLayout *program, Slot *slot);
-IrRef variable_new(ProgramLayout *program, const Name *name, const IrType *type, uint32_t storage_class,
-                   Loc loc);
+IrRef variable_new_for_stage(ProgramLayout *program, const Name *name, const IrType *type,
+                             uint32_t storage_class, Loc loc);
 void variable_decorate(ProgramLayout *program, IrRef global, const Annotation *annotations);
 void variable_add_to_interface(ProgramLayout *program, IrEntryPoint *entry, IrRef global);
 void decorations_add(ProgramLayout *program, IrDecorations *list, uint32_t code); // once

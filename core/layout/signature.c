@@ -156,8 +156,8 @@ static IrRef new_variable(const Signature *signature, const Varying *leaf, const
     ProgramLayout *program = signature->program;
     if (leaf->rate.count)
         type = ir_type_array(program->module, type, leaf->rate.count);
-    IrRef ref = variable_new(program, name, type,
-                             signature->is_output ? SpvStorageClassOutput : SpvStorageClassInput, leaf->loc);
+    IrRef ref = variable_new_for_stage(
+        program, name, type, signature->is_output ? SpvStorageClassOutput : SpvStorageClassInput, leaf->loc);
     IrGlobal *global = ir_inst(program->module, ref)->global;
     global->annotations = leaf->annotations;
     bool is_tessellation_level =
@@ -240,7 +240,7 @@ IrRef signature_builtin_input(ProgramLayout *program, IrEntryPoint *entry, uint3
     if (!ref) {
         const SystemValue *system = system_value_of_builtin(builtin);
         type = system ? builtin_type(program, system) : type;
-        ref = variable_new(program, builtin_name(program, builtin), type, SpvStorageClassInput, 0);
+        ref = variable_new_for_stage(program, builtin_name(program, builtin), type, SpvStorageClassInput, 0);
         IrGlobal *global = ir_inst(program->module, ref)->global;
         global->builtin = (int32_t)builtin;
         if (stage == KILN_STAGE_FRAGMENT && !program->is_wgsl && needs_flat(type) &&

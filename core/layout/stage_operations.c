@@ -39,7 +39,7 @@ static IrRef stage_variable(ProgramLayout *program, IrEntryPoint *entry, IrRef r
     if (!global) {
         const Name *name =
             name_of(program->compile->names, spirv_value_name(SPIRV_KIND_StorageClass, storage_class));
-        global = variable_new(program, name, type, storage_class, ir_inst(module, ref)->loc);
+        global = variable_new_for_stage(program, name, type, storage_class, ir_inst(module, ref)->loc);
         map_put(program->arena, &program->shared_globals, key, global);
     }
     if (entry)

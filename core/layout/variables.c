@@ -59,8 +59,8 @@ void variable_decorate(ProgramLayout *program, IrRef global, const Annotation *a
     }
 }
 
-IrRef variable_new(ProgramLayout *program, const Name *name, const IrType *type, uint32_t storage_class,
-                   Loc loc)
+IrRef variable_new_for_stage(ProgramLayout *program, const Name *name, const IrType *type,
+                             uint32_t storage_class, Loc loc)
 {
     IrSpace space = storage_class == SpvStorageClassInput    ? IR_SPACE_INPUT
                     : storage_class == SpvStorageClassOutput ? IR_SPACE_OUTPUT
