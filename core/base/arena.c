@@ -1,6 +1,6 @@
 // Arena chunks. Large ones are mapped from the system, which zeroes a page only when it is touched.
 
-#define _DEFAULT_SOURCE // MAP_ANONYMOUS
+#define _DEFAULT_SOURCE // MAP_ANONYMOUS, madvise
 
 #include "core/base/arena.h"
 
@@ -16,7 +16,8 @@ struct ArenaChunk {
 };
 
 // The first chunk comes from the heap, so an arena that stays small costs no system call.
-enum { HEAP_CHUNK = 8 << 10, SMALLEST_MAPPING = 1 << 20, LARGEST_STEP = 16 << 20, PAGE = 4096 };
+enum { HEAP_CHUNK = 8 << 10, SMALL_MAPPING = 256 << 10, LARGEST_STEP = 16 << 20 };
+enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
 // AddressSanitizer sees an overrun only if each allocation is a block of the heap.
 #if defined(__SANITIZE_ADDRESS__)
@@ -34,26 +35,55 @@ static _Noreturn void arena_give_up(Arena *arena)
     abort();
 }
 
+static size_t round_up(size_t size, size_t step)
+{
+    return (size + step - 1) & ~(step - 1);
+}
+
 static size_t arena_chunk_size(const Arena *arena, size_t needed)
 {
     if (HAS_SANITIZER)
         return needed;
-    if (!arena->chunks && needed <= HEAP_CHUNK)
+    if (!arena->expects_much && !arena->chunks && needed <= HEAP_CHUNK)
         return HEAP_CHUNK;
-    size_t step = arena->reserved < SMALLEST_MAPPING ? SMALLEST_MAPPING : arena->reserved;
-    if (step > LARGEST_STEP)
-        step = LARGEST_STEP;
-    if (step < needed || (arena->limit && arena->reserved + step > arena->limit))
-        step = needed + HEAP_CHUNK;
-    return (step + PAGE - 1) & ~(size_t)(PAGE - 1);
+    if (!arena->expects_much && arena->reserved < 3 * SMALL_MAPPING && needed <= SMALL_MAPPING)
+        return SMALL_MAPPING;
+    size_t step = arena->reserved < LARGEST_STEP ? arena->reserved : LARGEST_STEP;
+    size_t size = round_up(step > needed ? step : needed, HUGE_PAGE);
+    return arena->limit && arena->reserved + size > arena->limit ? round_up(needed + HEAP_CHUNK, PAGE) : size;
 }
 
-static ArenaChunk *arena_chunk_new(size_t size)
+static char *map_pages(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+// One fault of a huge page costs about as much as forty of the 512 small ones that it replaces.
+static char *map_huge_pages(size_t size)
+{
+    char *memory = map_pages(size);
+    if ((uintptr_t)memory % HUGE_PAGE) {
+        munmap(memory, size);
+        char *wider = map_pages(size + HUGE_PAGE);
+        if (!wider)
+            return NULL;
+        size_t lead = round_up((uintptr_t)wider, HUGE_PAGE) - (uintptr_t)wider;
+        memory = wider + lead;
+        if (lead)
+            munmap(wider, lead);
+        munmap(memory + size, HUGE_PAGE - lead);
+    }
+    if (memory)
+        madvise(memory, size, MADV_HUGEPAGE);
+    return memory;
+}
+
+static void *arena_chunk_new(size_t size)
 {
     if (HAS_SANITIZER || size == HEAP_CHUNK)
         return calloc(1, size);
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    return size % HUGE_PAGE ? map_pages(size) : map_huge_pages(size);
 }
 
 void *arena_alloc_slow(Arena *arena, size_t size)

@@ -15,6 +15,7 @@ typedef struct Arena {
     char *next, *end;
     ArenaChunk *chunks;
     size_t reserved, limit;
+    bool expects_much;                // start with a huge page
     void (*exhausted)(void *context); // must not return
     void *context;
 } Arena;

@@ -4,39 +4,6 @@
 
 #include <string.h>
 
-#define GOLDEN_RATIO 0x9e3779b97f4a7c15u
-
-static uint64_t hash_mix(uint64_t word)
-{
-    word = (word ^ (word >> 32)) * GOLDEN_RATIO;
-    return word ^ (word >> 29);
-}
-
-static uint64_t load_bytes(const uint8_t *bytes, size_t size)
-{
-    uint64_t word = 0;
-    memcpy(&word, bytes, size);
-    return word;
-}
-
-// The tail is read with overlapping loads, which need no loop.
-uint64_t hash_bytes(const void *bytes, size_t size)
-{
-    const uint8_t *next = bytes;
-    uint64_t hash = size * GOLDEN_RATIO, tail = 0;
-    if (size >= 8) {
-        const uint8_t *last = next + size - 8;
-        for (; next < last; next += 8)
-            hash = hash_mix(hash ^ load_bytes(next, 8));
-        tail = load_bytes(last, 8);
-    } else if (size >= 4) {
-        tail = load_bytes(next, 4) | load_bytes(next + size - 4, 4) << 32;
-    } else if (size) {
-        tail = next[0] | (uint64_t)next[size / 2] << 8 | (uint64_t)next[size - 1] << 16;
-    }
-    return hash_mix(hash_mix(hash ^ tail));
-}
-
 struct MapSlot {
     uint64_t key, value;
 };

@@ -5,6 +5,7 @@
 #define KILN_BASE_MAP_H
 
 #include "core/base/arena.h"
+#include "core/base/hash.h"
 
 typedef struct MapSlot MapSlot;
 
@@ -38,7 +39,5 @@ typedef struct BytesMap {
 MapValue *bytes_map_find(const BytesMap *map, const void *key, size_t size);
 // The key's value, added as zero if it is absent. The key is copied, and the value never moves.
 MapValue *bytes_map_insert(Arena *arena, BytesMap *map, const void *key, size_t size);
-
-uint64_t hash_bytes(const void *bytes, size_t size);
 
 #endif

@@ -2,48 +2,70 @@
 
 #include "core/base/name.h"
 
-#include "core/base/map.h"
+#include "core/base/hash.h"
 
 #include <string.h>
 
 enum { FIRST_CAPACITY = 2048 };
 
+static void place_name(Name **slots, uint32_t capacity, Name *name)
+{
+    uint32_t index = name->hash & (capacity - 1);
+    while (slots[index])
+        index = (index + 1) & (capacity - 1);
+    slots[index] = name;
+}
+
 static void name_table_grow(NameTable *table)
 {
     uint32_t capacity = table->capacity ? table->capacity * 2 : FIRST_CAPACITY;
     Name **slots = ARENA_ARRAY(&table->arena, Name *, capacity);
-    for (uint32_t i = 0; i < table->capacity; i++) {
-        Name *name = table->slots[i];
-        if (!name)
-            continue;
-        uint32_t index = name->hash & (capacity - 1);
-        while (slots[index])
-            index = (index + 1) & (capacity - 1);
-        slots[index] = name;
-    }
+    for (uint32_t i = 0; i < table->capacity; i++)
+        if (table->slots[i])
+            place_name(slots, capacity, table->slots[i]);
     table->slots = slots;
     table->capacity = capacity;
 }
 
-const Name *name_intern(NameTable *table, const char *text, size_t length)
+__attribute__((noinline)) static const Name *name_add(NameTable *table, const char *text, size_t length,
+                                                      uint32_t hash)
 {
-    if (table->count >= table->capacity / 8 * 5)
+    if (table->count >= table->capacity / 2)
         name_table_grow(table);
-    if (!length)
-        text = "";
-    uint32_t hash = (uint32_t)hash_bytes(text, length), mask = table->capacity - 1;
-    uint32_t index = hash & mask;
-    for (const Name *name; (name = table->slots[index]); index = (index + 1) & mask)
-        if (name->hash == hash && name->length == length && !memcmp(name->text, text, length))
-            return name;
-
     Name *name = arena_alloc(&table->arena, offsetof(Name, text) + length + 1);
     name->length = (uint32_t)length;
     name->hash = hash;
-    memcpy(name->text, text, length);
-    table->slots[index] = name;
+    if (length)
+        memcpy(name->text, text, length);
+    place_name(table->slots, table->capacity, name);
     table->count++;
     return name;
+}
+
+// Most names are too short to repay a call of memcmp.
+static inline bool same_text(const char *first, const char *second, size_t length)
+{
+    const uint8_t *a = (const uint8_t *)first, *b = (const uint8_t *)second;
+    if (length > 16)
+        return !memcmp(a, b, length);
+    if (length >= 8)
+        return hash_load(a, 8) == hash_load(b, 8) &&
+               hash_load(a + length - 8, 8) == hash_load(b + length - 8, 8);
+    if (length >= 4)
+        return hash_load(a, 4) == hash_load(b, 4) &&
+               hash_load(a + length - 4, 4) == hash_load(b + length - 4, 4);
+    return !length || (a[0] == b[0] && a[length / 2] == b[length / 2] && a[length - 1] == b[length - 1]);
+}
+
+const Name *name_intern(NameTable *table, const char *text, size_t length)
+{
+    uint32_t hash = (uint32_t)hash_bytes(text, length), mask = table->capacity - 1;
+    for (uint32_t index = hash & mask; table->capacity && table->slots[index]; index = (index + 1) & mask) {
+        const Name *name = table->slots[index];
+        if (name->hash == hash && name->length == length && same_text(name->text, text, length))
+            return name;
+    }
+    return name_add(table, text, length, hash);
 }
 
 const Name *name_of(NameTable *table, const char *string)

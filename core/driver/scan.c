@@ -10,7 +10,8 @@ static void read_kernel(KilnScan *scan)
 {
     scan->kernel = sources_open(&scan->sources, scan->request->inputs[0]);
     if (!scan->kernel)
-        report_error(&scan->compile, 0, CODE_FILE_NOT_FOUND, "cannot find the input '%s'", scan->request->inputs[0]);
+        report_error(&scan->compile, 0, CODE_FILE_NOT_FOUND, "cannot find the input '%s'",
+                     scan->request->inputs[0]);
 }
 
 static void scan_sources(KilnScan *scan)
@@ -26,7 +27,8 @@ static void scan_sources(KilnScan *scan)
     }
 
     bool is_slang = options->language == KILN_LANGUAGE_SLANG;
-    scan->dialect = is_slang ? dialect_slang() : dialect_hlsl(options->hlsl_year, options->enable_16bit_types);
+    scan->dialect =
+        is_slang ? dialect_slang() : dialect_hlsl(options->hlsl_year, options->enable_16bit_types);
     scan->dialect.short_circuits &= !options->disable_short_circuit;
     if (!scan->session->has_keywords)
         token_intern_keywords(compile->names);
@@ -42,9 +44,13 @@ KilnScan *kiln_scan(KilnSession *session, const KilnRequest *request, const Kiln
     if (!scan)
         return NULL;
     session->scan_count++;
+    scan->arena.expects_much = true;
     scan->session = session;
     scan->request = request;
-    scan->compile = (Compile){.arena = &scan->arena, .names = &session->names, .options = &scan->options, .dialect = &scan->dialect};
+    scan->compile = (Compile){.arena = &scan->arena,
+                              .names = &session->names,
+                              .options = &scan->options,
+                              .dialect = &scan->dialect};
     scan->sources = (Sources){.compile = &scan->compile,
                               .files = *files,
                               .include_dirs = request->include_dirs,

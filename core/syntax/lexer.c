@@ -5,6 +5,9 @@
 #include "core/syntax/codes.h"
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 static bool is_digit(char character)
 {
@@ -363,6 +366,86 @@ void lexer_next(Lexer *lexer, Token *token)
     token->width = scanned.end - start > UINT16_MAX ? UINT16_MAX : (uint16_t)(scanned.end - start);
     lexer->next = scanned.end;
     lexer->flags = 0;
+}
+
+// The fast path. Most words and indentations fit in one vector, and then end without a mispredicted branch.
+
+#ifdef __SSE2__
+static inline __m128i bytes_between(__m128i bytes, char low, char high)
+{
+    return _mm_and_si128(_mm_cmpgt_epi8(bytes, _mm_set1_epi8((char)(low - 1))),
+                         _mm_cmplt_epi8(bytes, _mm_set1_epi8((char)(high + 1))));
+}
+
+static inline const char *run_over(const char *text, bool is_word)
+{
+    for (;; text += sizeof(__m128i)) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)text), matches = bytes_between(bytes, ' ', ' ');
+        if (is_word)
+            matches =
+                _mm_or_si128(_mm_or_si128(bytes_between(bytes, '0', '9'), bytes_between(bytes, '_', '_')),
+                             bytes_between(_mm_or_si128(bytes, _mm_set1_epi8(0x20)), 'a', 'z'));
+        unsigned others = (uint16_t)~_mm_movemask_epi8(matches);
+        if (others)
+            return text + __builtin_ctz(others);
+    }
+}
+#else
+static inline const char *run_over(const char *text, bool is_word)
+{
+    while (is_word ? is_word_character(*text) : *text == ' ')
+        text++;
+    return text;
+}
+#endif
+
+// TOKEN_END for what the fast path leaves to lexer_next.
+static inline Scanned scan_plain_token(const char *text)
+{
+    Scanned scanned = {TOKEN_END, text};
+    if (is_digit(*text) || (*text == '.' && is_digit(text[1])))
+        scanned = (Scanned){TOKEN_NUMBER, scan_number(text)};
+    else if (is_word_character(*text))
+        scanned = (Scanned){TOKEN_IDENTIFIER, run_over(text, true)};
+    else if (punctuator_families[(uint8_t)*text].alone && *text != '#')
+        scanned = scan_punctuator(text);
+    bool may_go_on = *scanned.end == '\\' || *scanned.end == '"' || *scanned.end & 0x80;
+    return may_go_on || scanned.end - text > UINT16_MAX ? (Scanned){TOKEN_END, text} : scanned;
+}
+
+Token *lexer_run(Lexer *lexer, Token *tokens, const Token *end, const MacroFilter *filter, uint8_t flags)
+{
+    NameTable *names = lexer->compile->names;
+    const char *text = lexer->next, *base = lexer->file->text;
+    SourcePosition start = lexer->file->start;
+    uint8_t spacing = lexer->flags;
+    while (tokens < end) {
+        spacing |= *text == ' ' ? TOKEN_FOLLOWS_SPACE : 0;
+        text += *text == ' ';
+        if ((uint8_t)*text <= ' ' || (*text == '/' && (text[1] == '/' || text[1] == '*'))) {
+            bool is_blank = *text == ' ' || *text == '\t' || is_line_break(*text);
+            const char *after = is_blank ? run_over(text + 1, false) : skip_separator(lexer, text);
+            if (after == text)
+                break;
+            spacing |= TOKEN_FOLLOWS_SPACE | (is_line_break(*text) ? TOKEN_STARTS_LINE : 0);
+            text = after;
+            continue;
+        }
+        Scanned scanned = scan_plain_token(text);
+        if (scanned.kind == TOKEN_END)
+            break;
+        size_t length = (size_t)(scanned.end - text);
+        const Name *name = scanned.kind <= TOKEN_NUMBER ? name_intern(names, text, length) : NULL;
+        if (name && macro_filter_has(filter, name))
+            break;
+        *tokens++ = (Token){(uint8_t)scanned.kind, spacing | flags, (uint16_t)length,
+                            start + (SourcePosition)(text - base), name};
+        text = scanned.end;
+        spacing = 0;
+    }
+    lexer->next = text;
+    lexer->flags = spacing;
+    return tokens;
 }
 
 Lexer lexer_start(Compile *compile, const SourceFile *file)

@@ -16,6 +16,28 @@ typedef struct Lexer {
 Lexer lexer_start(Compile *compile, const SourceFile *file);
 void lexer_next(Lexer *lexer, Token *token);
 
+// Bytes that must be readable after the NUL of a file that lexer_run reads.
+enum { LEXER_PADDING = 16 };
+
+// By a name's hash: could it be a macro?
+typedef struct MacroFilter {
+    uint8_t bits[2048];
+} MacroFilter;
+
+static inline bool macro_filter_has(const MacroFilter *filter, const Name *name)
+{
+    return filter->bits[name->hash / 8 % sizeof filter->bits] >> name->hash % 8 & 1;
+}
+
+static inline void macro_filter_add(MacroFilter *filter, const Name *name)
+{
+    filter->bits[name->hash / 8 % sizeof filter->bits] |= (uint8_t)(1 << name->hash % 8);
+}
+
+// The fast path. Lexes names, numbers and punctuators from `tokens` on, adding `flags` to each, and stops
+// at `end` or before anything else: a `#`, a name that the filter has, a string. Returns where it stopped.
+Token *lexer_run(Lexer *lexer, Token *tokens, const Token *end, const MacroFilter *filter, uint8_t flags);
+
 // Passes white space and comments, and returns the character that the next token starts with.
 char lexer_peek(Lexer *lexer);
 

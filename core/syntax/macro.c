@@ -135,7 +135,6 @@ void macro_define(Preprocessor *preprocessor, Macro *macro)
         if (earlier->position)
             report_at(preprocessor->compile, SEVERITY_NOTE, earlier->position, 0, "it was defined here");
     }
-    uint32_t bit = macro->name->hash % MACRO_FILTER_BITS;
-    preprocessor->macro_filter[bit / 8] |= (uint8_t)(1 << bit % 8);
+    macro_filter_add(&preprocessor->macro_filter, macro->name);
     map_put_pointer(preprocessor->compile->arena, &preprocessor->macros, MAP_KEY(macro->name), macro);
 }

@@ -74,10 +74,10 @@ void preprocess_lex(Preprocessor *preprocessor, Text *text, SourcePosition posit
     }
 }
 
-// Pages cost nothing until they are touched, and copying touches them, so the tokens grow in long strides.
+// Room costs little until it is used, and copying uses it, so the tokens grow in long strides.
 static void grow_tokens(Preprocessor *preprocessor, SourcePosition position)
 {
-    enum { FIRST_CAPACITY = 40000, STRIDE = 8 };
+    enum { FIRST_CAPACITY = 32768, STRIDE = 8 };
     Compile *compile = preprocessor->compile;
     if (compile->tokens.count >= LIMIT_TOKENS)
         preprocess_exceed_tokens(preprocessor, position);
@@ -117,6 +117,22 @@ static void start_file(Preprocessor *preprocessor, LoadedFile *file)
     preprocess_open(preprocessor, file);
 }
 
+// What the directives so far say of each token.
+static uint8_t mode_flags(const Preprocessor *preprocessor)
+{
+    return preprocessor->packing | (preprocessor->version >= SLANG_2026 ? TOKEN_HAS_TUPLES : 0);
+}
+
+static void copy_plain_tokens(Preprocessor *preprocessor)
+{
+    Compile *compile = preprocessor->compile;
+    Token *tokens = compile->tokens.items;
+    Token *end =
+        lexer_run(&preprocessor->lexer, tokens + compile->tokens.count, tokens + compile->tokens.capacity,
+                  &preprocessor->macro_filter, mode_flags(preprocessor));
+    compile->tokens.count = (uint32_t)(end - tokens);
+}
+
 PreprocessedFile preprocess_file(Preprocessor *preprocessor, LoadedFile *file)
 {
     Compile *compile = preprocessor->compile;
@@ -124,6 +140,8 @@ PreprocessedFile preprocess_file(Preprocessor *preprocessor, LoadedFile *file)
     start_file(preprocessor, file);
     Token token;
     do {
+        if (!preprocessor->expansions.count)
+            copy_plain_tokens(preprocessor);
         expand_next(preprocessor, &token);
         if (token.kind == TOKEN_INVALID) {
             lexer_report_invalid(compile, &token);
@@ -131,7 +149,7 @@ PreprocessedFile preprocess_file(Preprocessor *preprocessor, LoadedFile *file)
         }
         if (compile->tokens.count == compile->tokens.capacity || compile->tokens.count >= LIMIT_TOKENS)
             grow_tokens(preprocessor, token.position);
-        token.flags |= preprocessor->packing | (preprocessor->version >= SLANG_2026 ? TOKEN_HAS_TUPLES : 0);
+        token.flags |= mode_flags(preprocessor);
         compile->tokens.items[compile->tokens.count++] = token;
     } while (token.kind != TOKEN_END);
     return (PreprocessedFile){first, compile->tokens.count - 1, preprocessor->version};

@@ -57,8 +57,6 @@ typedef struct OpenFile {
     uint32_t outer_conditionals;
 } OpenFile;
 
-enum { MACRO_FILTER_BITS = 8192 };
-
 struct Preprocessor {
     Compile *compile;
     Sources *sources;
@@ -66,7 +64,7 @@ struct Preprocessor {
     VEC(Macro *) predefined;
     uint64_t work; // tokens handled so far, which bounds input that expands to nothing
     VEC(TokenVec) spare_buffers;
-    uint8_t macro_filter[MACRO_FILTER_BITS / 8]; // by a name's hash: could it be a macro?
+    MacroFilter macro_filter;
 
     Lexer lexer;
     VEC(OpenFile) files;
@@ -104,8 +102,7 @@ Macro *macro_parse(Preprocessor *preprocessor); // the rest of a #define; NULL a
 
 static inline Macro *macro_find(const Preprocessor *preprocessor, const Name *name)
 {
-    uint32_t bit = name->hash % MACRO_FILTER_BITS;
-    if (!(preprocessor->macro_filter[bit / 8] >> bit % 8 & 1))
+    if (!macro_filter_has(&preprocessor->macro_filter, name))
         return NULL;
     return map_get_pointer(&preprocessor->macros, MAP_KEY(name));
 }

@@ -4,6 +4,7 @@
 
 #include "core/base/path.h"
 #include "core/syntax/codes.h"
+#include "core/syntax/lexer.h"
 #include "core/syntax/literal.h"
 
 #include <string.h>
@@ -79,6 +80,14 @@ static bool starts_with(KilnBytes bytes, const char *mark, size_t length)
     return bytes.size >= length && !memcmp(bytes.data, mark, length);
 }
 
+static const SourceFile *add_padded(Compile *compile, const char *path, KilnBytes bytes)
+{
+    char *text = arena_alloc(compile->arena, bytes.size + 1 + LEXER_PADDING);
+    if (bytes.size)
+        memcpy(text, bytes.data, bytes.size);
+    return source_add(compile, path, text, (uint32_t)bytes.size);
+}
+
 const SourceFile *sources_text(Sources *sources, LoadedFile *file)
 {
     if (file->source)
@@ -89,12 +98,11 @@ const SourceFile *sources_text(Sources *sources, LoadedFile *file)
         report_fatal(compile, 0, CODE_BAD_ENCODING, "'%s' is UTF-32; save it as UTF-8 or UTF-16", file->path);
     if (starts_with(bytes, "\xff\xfe", 2) || starts_with(bytes, "\xfe\xff", 2)) {
         Text text = decode_utf16(compile->arena, bytes.data, bytes.size);
-        return file->source = source_add(compile, file->path, text_string(&text), (uint32_t)text.length);
-    }
-    if (starts_with(bytes, "\xef\xbb\xbf", 3))
+        bytes = (KilnBytes){text.bytes, text.length};
+    } else if (starts_with(bytes, "\xef\xbb\xbf", 3)) {
         bytes = (KilnBytes){(const char *)bytes.data + 3, bytes.size - 3};
-    const char *text = arena_string(compile->arena, bytes.data, bytes.size);
-    return file->source = source_add(compile, file->path, text, (uint32_t)bytes.size);
+    }
+    return file->source = add_padded(compile, file->path, bytes);
 }
 
 const void *sources_identity(Sources *sources, LoadedFile *file)
