@@ -95,14 +95,27 @@ void pass_remove_unused_functions(IrModule *module)
     reach_release(&reach);
 }
 
+// An input that nothing reads must go, since merely declaring one can change the pipeline. Outputs stay.
+static void prune_inputs(Reach *reach, IrEntryPoint *entry)
+{
+    uint32_t kept = 0;
+    VEC_EACH (variable, &entry->interface) {
+        const IrGlobal *global = ir_inst(reach->module, *variable)->global;
+        if (global->space == IR_SPACE_INPUT && !global->keep && !reach_has(reach, *variable))
+            continue;
+        reach_from(reach, *variable);
+        entry->interface.items[kept++] = *variable;
+    }
+    entry->interface.count = kept;
+}
+
 // Specialization constants stay: types and execution modes may name them, and a pipeline may set them.
 void pass_remove_unused_globals(IrModule *module)
 {
     Reach reach = reach_from_outside(module);
     list_functions(module, &reach);
     VEC_EACH (entry, &module->entry_points)
-        VEC_EACH (variable, &(*entry)->interface)
-            reach_from(&reach, *variable);
+        prune_inputs(&reach, *entry);
     uint32_t kept = 0;
     VEC_EACH (global, &module->globals) {
         const IrInst *inst = ir_inst(module, *global);
