@@ -68,11 +68,11 @@ lint:
 	@deploy/install-dependencies lint
 	@clang-format --dry-run --Werror $(C_FILES)
 	@$(MAKE) -s tidy
-	$(if $(PAGE_SCRIPTS),@$(KILN_TOOLS)/npm/node_modules/.bin/tsc --noEmit --allowJs --checkJs --strict --target es2022 $(PAGE_SCRIPTS))
+	$(if $(PAGE_SCRIPTS),@$(KILN_TOOLS)/npm/node_modules/.bin/tsc --noEmit --allowJs --checkJs --strict --target es2022 --module es2022 $(PAGE_SCRIPTS))
 
 tidy: $(GENERATED_HEADERS)
 	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -r -P $(shell nproc) -n 8 sh -c \
-		'clang-tidy --quiet "$$@" -- $(KILN_CPPFLAGS) -std=c17 -DKILN_VERIFY -fno-caret-diagnostics' tidy
+		'clang-tidy --quiet "$$@" -- $(KILN_CPPFLAGS) -std=c17 -D_GNU_SOURCE -DKILN_VERIFY -fno-caret-diagnostics' tidy
 
 format:
 	@clang-format -i $(C_FILES)
