@@ -75,6 +75,11 @@ static void claim(ProgramLayout *program, Binding *binding, uint32_t set, uint32
         map_put_pointer(program->arena, &program->taken, range_key(binding->shifted_class, set) | index,
                         binding);
         index += shift_of(program, binding->shifted_class, set);
+        const Binding *holder = holder_of(program, 0, set, index);
+        if (holder && holder->shifted_class && holder->shifted_class != binding->shifted_class)
+            report_error(program->compile, binding->slot->loc, CODE_BAD_BINDING,
+                         "the shifts give '%s' the binding of '%s'", binding->slot->name->text,
+                         holder->slot->name->text);
     }
     map_put_pointer(program->arena, &program->taken, range_key(0, set) | index, binding);
     if (!map_get(&program->used_sets, set))

@@ -36,11 +36,26 @@ static void check_overlaps(ProgramLayout *program, const Slot *block)
     }
 }
 
+static void check_parameter_block(ProgramLayout *program, const Slot *slot)
+{
+    const Annotation *binding = annotation_with_value(slot->annotations, "vk::binding");
+    if (binding && binding->values[0].integer)
+        report_error(program->compile, binding->loc, CODE_BAD_BINDING,
+                     "'%s' takes a whole set, so its binding must be 0", slot->name->text);
+    for (const Slot *outer = slot->parent; outer; outer = outer->parent) {
+        if (outer->kind == SLOT_ARRAY)
+            report_error(program->compile, outer->loc, CODE_BAD_PARAMETER,
+                         "an array cannot hold parameter blocks");
+    }
+}
+
 static void check_block(Checker *checker, const Slot *slot)
 {
     ProgramLayout *program = checker->program;
     if (slot->data)
         check_overlaps(program, slot);
+    if (slot->type->buffer == IR_BUFFER_PARAMETER_BLOCK)
+        check_parameter_block(program, slot);
     if (program->is_slang || slot->space == IR_SPACE_UNIFORM || slot->space == IR_SPACE_STORAGE ||
         !slot->parent)
         return;
@@ -51,7 +66,8 @@ static void check_block(Checker *checker, const Slot *slot)
     if (slot->space != IR_SPACE_PUSH_CONSTANT)
         return;
     if (checker->push_constant && !program->options->is_library) {
-        report_error(program->compile, slot->loc, CODE_SECOND_PUSH_CONSTANT,
+        const Annotation *attribute = annotation_find(slot->annotations, "vk::push_constant");
+        report_error(program->compile, attribute ? attribute->loc : slot->loc, CODE_SECOND_PUSH_CONSTANT,
                      "a shader can have only one push constant block");
         report_note(program->compile, checker->push_constant->loc, "the first is here");
     }

@@ -15,6 +15,7 @@ typedef struct Wrapper {
     uint32_t control_points; // that a hull shader writes
     const EntryParameter *input_patch;
     const EntryParameter *mesh_outputs[3]; // vertices, indices, primitives
+    bool has_stream;
     IrBuilder builder;
 } Wrapper;
 
@@ -158,6 +159,7 @@ static void declare_stream(Wrapper *wrapper, EntryParameter *parameter)
     }
     parameter->output =
         varying_declare(&wrapper->outputs, parameter->source, parameter->type->element, (VaryingRate){0});
+    wrapper->has_stream = true;
     Slot *slot = declare_stand_in(wrapper, parameter)->slot = ARENA_NEW(program->arena, Slot);
     *slot = (Slot){.kind = SLOT_STREAM, .type = parameter->type, .vertex = parameter->output};
     decorations_add(program, &wrapper->entry->modes, modes[parameter->type->count - 1]);
@@ -274,7 +276,8 @@ static void finish_mesh(Wrapper *wrapper)
     const EntryParameter *indices = wrapper->mesh_outputs[MESH_INDICES],
                          *primitives = wrapper->mesh_outputs[MESH_PRIMITIVES];
     if (indices && primitives && indices->type->count != primitives->type->count)
-        report_parameter(wrapper, primitives, "must have as many elements as the indices");
+        report_error(program->compile, wrapper->layout->loc, CODE_BAD_ENTRY_PARAMETER,
+                     "a mesh shader needs as many primitives as indices");
 }
 
 // Tessellation
@@ -339,6 +342,9 @@ static void declare_result(Wrapper *wrapper, EntryFunction *target, bool is_patc
     const IrInst *inst = ir_inst(wrapper->program->module, target->function);
     if (inst->function->result->kind == IR_TYPE_VOID)
         return;
+    if (inst->function->result->kind == IR_TYPE_ARRAY && wrapper->program->is_slang)
+        report_error(wrapper->program->compile, inst->loc, CODE_BAD_ENTRY_PARAMETER,
+                     "an entry point cannot return an array");
     IrParameter *source = ARENA_NEW(wrapper->program->arena, IrParameter);
     *source = (IrParameter){
         .name = inst->function->name, .annotations = inst->function->annotations, .loc = inst->loc};
@@ -480,6 +486,9 @@ static void declare_stage(Wrapper *wrapper)
         declare_function(wrapper, &layout->patch, entry->patch_function, true);
     if (entry->stage == KILN_STAGE_MESH)
         finish_mesh(wrapper);
+    if (entry->stage == KILN_STAGE_GEOMETRY && !wrapper->has_stream && program->is_slang)
+        report_error(program->compile, layout->loc, CODE_BAD_ENTRY_PARAMETER,
+                     "a geometry shader needs an output stream");
     finish_uniforms(wrapper);
     signature_finish(&wrapper->inputs);
     signature_finish(&wrapper->outputs);

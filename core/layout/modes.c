@@ -7,7 +7,8 @@
 
 enum {
     HULL = STAGE_BIT(HULL),
-    TESSELLATION = HULL | STAGE_BIT(DOMAIN),
+    DOMAIN = STAGE_BIT(DOMAIN),
+    TESSELLATION = HULL | DOMAIN,
     GEOMETRY = STAGE_BIT(GEOMETRY),
     FRAGMENT = STAGE_BIT(FRAGMENT),
     MESH = STAGE_BIT(MESH),
@@ -33,6 +34,10 @@ static const ModeRow mode_rows[] = {
     {"outputtopology", "line", HULL, NO_MODE},
     {"outputtopology", "triangle_cw", HULL, SpvExecutionModeVertexOrderCw},
     {"outputtopology", "triangle_ccw", HULL, SpvExecutionModeVertexOrderCcw},
+    {"outputtopology", "point", DOMAIN, NO_MODE},
+    {"outputtopology", "line", DOMAIN, NO_MODE},
+    {"outputtopology", "triangle_cw", DOMAIN, NO_MODE},
+    {"outputtopology", "triangle_ccw", DOMAIN, NO_MODE},
     {"outputtopology", "point", MESH, SpvExecutionModeOutputPoints},
     {"outputtopology", "line", MESH, SpvExecutionModeOutputLinesEXT},
     {"outputtopology", "triangle", MESH, SpvExecutionModeOutputTrianglesEXT},
@@ -65,9 +70,8 @@ static const struct {
     uint16_t stages;
     bool in_slang;
 } required_attributes[] = {
-    {"numthreads", GROUPS, false},       {"outputtopology", MESH, true},
-    {"domain", TESSELLATION, false},     {"outputcontrolpoints", HULL, false},
-    {"maxvertexcount", GEOMETRY, false},
+    {"numthreads", GROUPS, false},        {"outputtopology", MESH, true},  {"domain", TESSELLATION, false},
+    {"outputcontrolpoints", HULL, false}, {"outputtopology", HULL, false}, {"maxvertexcount", GEOMETRY, true},
 };
 
 static void apply_attribute(ProgramLayout *program, IrEntryPoint *entry, const Annotation *attribute)

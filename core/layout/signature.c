@@ -55,8 +55,9 @@ static void check_repeats(const Signature *signature)
         bool is_checked = leaf->system ? signature->is_output : !program->is_slang;
         if (!leaf->semantic || !is_checked || signature->entry->stage == KILN_STAGE_GEOMETRY)
             continue;
-        uint64_t key = hash_bytes(leaf->semantic, strlen(leaf->semantic)) +
-                       (uint64_t)leaf->semantic_index * 2 + leaf->rate.per_patch;
+        const char *name = leaf->system && leaf->builtin == SpvBuiltInFragDepth ? "SV_DEPTH" : leaf->semantic;
+        uint64_t key =
+            hash_bytes(name, strlen(name)) + (uint64_t)leaf->semantic_index * 2 + leaf->rate.per_patch;
         if (map_get(&seen, key))
             report_error(program->compile, leaf->loc, CODE_REPEATED_SEMANTIC,
                          "the %s semantic '%s' is used twice", signature->is_output ? "output" : "input",

@@ -97,7 +97,11 @@ static IrRef interpolate_parts(IrBuilder *b, IrRef request, IrRef place)
 static IrRef read_at_vertex(ProgramLayout *program, IrBuilder *b, IrRef request, IrRef global)
 {
     IrModule *module = b->module;
-    decorations_add(program, &ir_inst(module, global)->global->decorations, SpvDecorationPerVertexKHR);
+    IrGlobal *input = ir_inst(module, global)->global;
+    if (!(input->interpolation & IR_INTERPOLATE_FLAT))
+        report_error(program->compile, b->loc, CODE_NOT_AN_INPUT,
+                     "only a nointerpolation input can be read at a vertex");
+    decorations_add(program, &input->decorations, SpvDecorationPerVertexKHR);
     program->has_per_vertex_inputs = true;
     IrRef operands[] = {global, ir_operand(module, request, 1)};
     IrInst pattern = {.op = IR_VERTEX_ATTRIBUTE,

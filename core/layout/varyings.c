@@ -12,6 +12,7 @@ enum { LIMIT_VARYINGS = 4096 };
 typedef struct Numbering {
     const char *semantic;
     uint32_t next;
+    Loc loc;
 } Numbering;
 
 typedef struct Inherited {
@@ -58,7 +59,7 @@ static Numbering *read_semantic(Arena *arena, const Name *text)
     while (length && isdigit((unsigned char)name[length - 1]))
         length--;
     Numbering *numbering = ARENA_NEW(arena, Numbering);
-    *numbering = (Numbering){name, (uint32_t)strtoul(name + length, NULL, 10)};
+    *numbering = (Numbering){name, (uint32_t)strtoul(name + length, NULL, 10), 0};
     name[length] = '\0';
     for (size_t i = 0; i < length; i++)
         name[i] = (char)toupper((unsigned char)name[i]);
@@ -103,6 +104,7 @@ static void inherit(const Signature *signature, Inherited *inherited, const Anno
             inherited->is_invariant |= name_is(each->name, "precise") || name_is(each->name, "invariant");
         } else if (name_is(each->name, "semantic") && !inherited->semantic) {
             inherited->semantic = read_semantic(arena, each->values[0].text);
+            inherited->semantic->loc = each->loc;
         } else if (name_is(each->name, "vk::location") || name_is(each->name, "layout::location")) {
             inherited->location = ARENA_NEW(arena, Numbering);
             inherited->location->next = (uint32_t)each->values[0].integer;
@@ -135,6 +137,9 @@ static void check_builtin_type(const Signature *signature, const Varying *varyin
         fits = type == ir_type_vector(program->module, SCALAR_F32, 4);
     else if (fits && (system->flags & SYSTEM_BY_ATTRIBUTE) && system->scalar == SCALAR_U32)
         fits = scalar_is_integer(inner->scalar) && varying_scalar_count(type) == system->width;
+    else if (fits && program->is_slang && scalar_is_float(inner->scalar) &&
+             scalar_is_integer((Scalar)system->scalar))
+        fits = false;
     else if (fits && system->array_count != 1)
         fits = varying_scalar_count(type) <= (system->array_count ? system->array_count : system->width);
     if (!fits)
@@ -158,6 +163,11 @@ static void become_builtin(const Signature *signature, Varying *varying, const S
     if (!(system->flags & SYSTEM_PER_VERTEX) && signature->entry->stage != KILN_STAGE_MESH)
         varying->rate.count = 0;
     check_builtin_type(signature, varying);
+    if (signature->entry->stage == KILN_STAGE_MESH && signature->is_output &&
+        varying->rate.per_primitive == ((system->flags & SYSTEM_PER_VERTEX) != 0))
+        report_error(signature->program->compile, varying->loc, CODE_BAD_SEMANTIC,
+                     "%s belongs with a mesh's %s", system->name,
+                     varying->rate.per_primitive ? "vertices" : "primitives");
     if (signature->program->is_wgsl && !(system->flags & SYSTEM_IN_WGSL))
         report_error(signature->program->compile, varying->loc, CODE_UNSUPPORTED, "WGSL has no %s",
                      system->name);
@@ -190,7 +200,8 @@ static void classify(const Signature *signature, Varying *varying, const Annotat
         become_builtin(signature, varying, system);
     else if ((system->flags & SYSTEM_VANISHES) && stage == KILN_STAGE_FRAGMENT && !signature->is_output)
         varying->is_absent = true;
-    else if (!(system->flags & SYSTEM_PASSES) || (stage == KILN_STAGE_FRAGMENT && signature->is_output))
+    else if (!(system->flags & SYSTEM_PASSES) || (program->is_slang && system->scalar == SCALAR_BOOL) ||
+             (stage == KILN_STAGE_FRAGMENT && signature->is_output))
         report_misplaced(signature, varying, system->name);
 }
 
@@ -207,7 +218,8 @@ static void finish_ordinary(Signature *signature, Varying *varying, const Inheri
         !annotation_find(varying->annotations, "vk::ext_decorate"))
         report_error(program->compile, varying->loc, CODE_MISSING_SEMANTIC, "'%s' needs a semantic",
                      varying->name->text);
-    else if (!has_locations(signature, varying) && program->is_slang && signature->is_output)
+    else if (!has_locations(signature, varying) && program->is_slang && signature->is_output &&
+             signature->entry->stage == KILN_STAGE_COMPUTE)
         varying->is_absent = true;
     else if (!has_locations(signature, varying) && !annotation_find(varying->annotations, "vk::ext_decorate"))
         report_misplaced(signature, varying, varying->semantic ? varying->semantic : varying->name->text);
@@ -249,6 +261,21 @@ static void declare_members(Signature *signature, Varying *varying, Inherited in
     }
 }
 
+// What keeps a type from passing between stages, or NULL.
+static const char *flaw_of(const IrType *type)
+{
+    const IrType *inner = innermost(type);
+    if (type->kind == IR_TYPE_ARRAY && !type->count)
+        return "an array of unknown size";
+    if (type->role >= IR_ROLE_MESH_VERTICES && type->role <= IR_ROLE_MESH_PRIMITIVES)
+        return "an output of a mesh shader";
+    if (inner->role == IR_ROLE_EXISTENTIAL)
+        return "a value of an interface type";
+    if (name_is(inner->name, "DifferentialPair") || name_is(inner->name, "DifferentialPtrPair"))
+        return "a differential pair";
+    return ir_type_is_handle(inner) ? "a resource" : NULL;
+}
+
 static bool check_type(const Signature *signature, Varying *varying)
 {
     const IrType *type = varying->type;
@@ -257,11 +284,11 @@ static bool check_type(const Signature *signature, Varying *varying)
         (type->kind == IR_TYPE_ARRAY && type->count > LIMIT_VARYINGS))
         report_fatal(compile, varying->loc, CODE_LIMIT, "a stage has more than %d inputs or outputs",
                      LIMIT_VARYINGS);
-    bool is_unsized = type->kind == IR_TYPE_ARRAY && !type->count;
-    if (!is_unsized && !ir_type_is_handle(innermost(type)))
+    const char *flaw = flaw_of(type);
+    if (!flaw)
         return true;
     report_error(compile, varying->loc, CODE_BAD_VARYING_TYPE, "'%s' cannot pass between stages, as it is %s",
-                 varying->name->text, is_unsized ? "an array of unknown size" : "a resource");
+                 varying->name->text, flaw);
     varying->is_leaf = varying->is_absent = true;
     return false;
 }
@@ -285,6 +312,8 @@ static Varying *declare(Signature *signature, const IrField *source, Inherited i
     if (!check_type(signature, varying))
         return varying;
     bool is_struct = innermost(varying->type)->kind == IR_TYPE_STRUCT;
+    if (inherited.builtin || inherited.semantic)
+        varying->loc = inherited.builtin ? inherited.builtin->loc : inherited.semantic->loc;
     if (!is_struct)
         classify(signature, varying, inherited.builtin);
     if (is_struct || (!varying->system && !varying->is_absent && !is_whole(signature, varying->type))) {
