@@ -1,6 +1,7 @@
 // Decides whether a warning is shown, hidden or an error. Builds name warnings as slangc and dxc do.
 
 #include "core/driver/driver.h"
+#include "core/layout/codes.h"
 #include "core/syntax/codes.h"
 
 #include <stdio.h>
@@ -19,6 +20,7 @@ static const WarningAlias aliases[] = {
     {CODE_WARNING_DIRECTIVE, "15901"},
     {CODE_WARNING_DIRECTIVE, "#warnings"},
     {CODE_BAD_PASTE, "invalid-token-paste"},
+    {CODE_BINDING_OVERLAP, "39001"},
 };
 
 static bool names_warning(const char *name, uint16_t code)

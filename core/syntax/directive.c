@@ -165,14 +165,17 @@ static bool adds_nothing(const Preprocessor *preprocessor, const LoadedFile *fil
            (file->identity && map_get(&preprocessor->included_once, MAP_KEY(file->identity)));
 }
 
-static _Noreturn void exceed_include_depth(Preprocessor *preprocessor, const LoadedFile *file,
-                                           SourcePosition position)
+// The cause is usually a cycle, so blame the line that first closed one.
+static _Noreturn void exceed_include_depth(Preprocessor *preprocessor, SourcePosition position)
 {
-    PREPROCESS_ERROR(preprocessor, position, CODE_LIMIT, "includes are nested deeper than the limit of %d",
-                     LIMIT_INCLUDE_DEPTH);
-    VEC_EACH (open, &preprocessor->files)
-        if (open->file == file)
-            report_hint(preprocessor->compile, "'%s' includes itself; does it lack a guard?", file->path);
+    Map seen = {0};
+    const OpenFile *open = preprocessor->files.items, *end = open + preprocessor->files.count;
+    for (; open < end && !map_get(&seen, MAP_KEY(open->file)); open++)
+        map_put(preprocessor->compile->arena, &seen, MAP_KEY(open->file), true);
+    PREPROCESS_ERROR(preprocessor, open < end ? lexer_position(&open[-1].paused) : position, CODE_LIMIT,
+                     "includes are nested deeper than the limit of %d", LIMIT_INCLUDE_DEPTH);
+    if (open < end)
+        report_hint(preprocessor->compile, "'%s' includes itself; does it lack a guard?", open->file->path);
     compile_stop(preprocessor->compile);
 }
 
@@ -197,7 +200,7 @@ static void include_file(Preprocessor *preprocessor)
                          name);
     } else if (!adds_nothing(preprocessor, file)) {
         if (preprocessor->files.count > LIMIT_INCLUDE_DEPTH)
-            exceed_include_depth(preprocessor, file, position);
+            exceed_include_depth(preprocessor, position);
         finish_line(preprocessor);
         preprocess_open(preprocessor, file);
     }

@@ -124,8 +124,9 @@ NameClass names_classify(Parser *p, const Node *name);
 Loc scan_group(const Parser *p, Loc loc); // (...), [...] or {...}
 Loc scan_angles(const Parser *p, Loc loc);
 Loc scan_type(const Parser *p, Loc loc);
-Loc scan_expression(const Parser *p, Loc loc); // up to a comma or closing bracket; never 0
-bool starts_operand(const Parser *p, Loc loc); // whether a word or literal there can begin one
+Loc scan_expression(const Parser *p, Loc loc);  // up to a comma or closing bracket; never 0
+bool starts_operand(const Parser *p, Loc loc);  // whether a word or literal there can begin one
+bool is_integer_name(const Parser *p, Loc loc); // one that `unsigned` may precede
 bool is_modifier_at(const Parser *p, Loc loc);
 bool at_declaration(Parser *p);
 bool at_cast(Parser *p);
@@ -173,6 +174,7 @@ void parse_declaration_list(Parser *p, Decl *parent); // up to `}` or the end
 void parse_members(Parser *p, Decl *parent);
 void parse_parameters(Parser *p, Decl *function);
 void parse_function_rest(Parser *p, Decl *function); // from its parameters on
+void parse_function_extension(Parser *p, Decl *function);
 void parse_subscript(Parser *p, Decl *subscript);
 void parse_property(Parser *p, Decl *property);
 bool at_aggregate(const Parser *p);

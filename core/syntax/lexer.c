@@ -3,6 +3,7 @@
 #include "core/syntax/lexer.h"
 
 #include "core/syntax/codes.h"
+#include "core/syntax/literal.h"
 
 #include <string.h>
 #ifdef __SSE2__
@@ -139,16 +140,6 @@ char lexer_peek(Lexer *lexer)
 
 // Words, numbers and strings. Each scanner returns the end of what starts at `text`.
 
-static size_t utf8_length(const char *text)
-{
-    uint8_t lead = (uint8_t)*text;
-    size_t length = lead < 0xc2 || lead > 0xf4 ? 0 : 2 + (lead >= 0xe0) + (lead >= 0xf0);
-    for (size_t i = 1; i < length; i++)
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-    return length;
-}
-
 // Any character past ASCII may be part of a name, except the spaces, quotes and dashes that come with pasted
 // text.
 static size_t letter_length(const char *text)
@@ -156,7 +147,7 @@ static size_t letter_length(const char *text)
     bool is_punctuation = *text == '\xc2' || !strncmp(text, "\xe2\x80", 2) ||
                           !strncmp(text, "\xe2\x88\x92", 3) || !strncmp(text, "\xe3\x80\x80", 3) ||
                           !strncmp(text, "\xef\xbb\xbf", 3);
-    return is_punctuation ? 0 : utf8_length(text);
+    return is_punctuation ? 0 : literal_utf8_length(text);
 }
 
 static inline const char *scan_word(const char *text)
@@ -298,7 +289,7 @@ static Scanned scan_rare_token(const Lexer *lexer, const char *text)
     }
     if (letter_length(text))
         return (Scanned){TOKEN_IDENTIFIER, scan_word(text)};
-    return (Scanned){TOKEN_INVALID, text + (utf8_length(text) ? utf8_length(text) : 1)};
+    return (Scanned){TOKEN_INVALID, text + (literal_utf8_length(text) ? literal_utf8_length(text) : 1)};
 }
 
 static inline Scanned scan_token(const Lexer *lexer, const char *text)

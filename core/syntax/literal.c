@@ -151,6 +151,16 @@ const char *literal_number(Arena *arena, const Name *spelling, NumberLiteral *nu
     return decode_integer(digits, end, base, number);
 }
 
+size_t literal_utf8_length(const char *text)
+{
+    uint8_t lead = (uint8_t)*text;
+    size_t length = lead < 0xc2 || lead > 0xf4 ? 0 : 2 + (lead >= 0xe0) + (lead >= 0xf0);
+    for (size_t i = 1; i < length; i++)
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+    return length;
+}
+
 void literal_add_utf8(Text *text, uint32_t code_point)
 {
     int following = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
@@ -223,7 +233,9 @@ const char *literal_character(const Name *spelling, uint32_t *value)
         text = decode_escape(text, value);
         if (!text)
             return "has an invalid escape sequence";
-    } else if (*value >= 0xc0) {
+    } else if (*value >= 0x80) {
+        if (text - 1 + literal_utf8_length(text - 1) != end)
+            return "must hold exactly one character of UTF-8";
         *value &= *value >= 0xf0 ? 0x07 : *value >= 0xe0 ? 0x0f : 0x1f;
         for (; (*text & 0xc0) == 0x80; text++)
             *value = *value << 6 | (*text & 0x3f);

@@ -20,6 +20,7 @@ const char *literal_number(Arena *arena, const Name *spelling, NumberLiteral *nu
 const char *literal_string(const Name *spelling, Text *value); // appends
 const char *literal_character(const Name *spelling, uint32_t *value);
 
+size_t literal_utf8_length(const char *text); // of a well-formed character past ASCII, or 0
 void literal_add_utf8(Text *text, uint32_t code_point);
 void literal_add_quoted(Text *text, const char *value); // as a string token
 

@@ -72,6 +72,18 @@ static bool is_name_at(const Parser *p, Loc loc)
     return loc && kind_at(p, loc) == TOKEN_IDENTIFIER && starts_operand(p, loc);
 }
 
+bool is_integer_name(const Parser *p, Loc loc)
+{
+    static const char stems[][12] = {"int", "uint", "dword", "min16int", "min16uint", "min12int"};
+    const char *name = token_spelling(token_at(p, loc));
+    for (size_t i = 0; i < COUNT_OF(stems); i++) {
+        size_t length = strlen(stems[i]);
+        if (!strncmp(name, stems[i], length) && (!name[length] || strchr("12346", name[length])))
+            return true;
+    }
+    return false;
+}
+
 // A word that only introduces the type which follows.
 static bool is_type_prefix(const Parser *p, Loc loc)
 {
@@ -79,7 +91,7 @@ static bool is_type_prefix(const Parser *p, Loc loc)
     if (keyword == KEYWORD_NONE || !is_name_at(p, loc + 1))
         return false;
     if (keyword == KEYWORD_UNSIGNED || keyword == KEYWORD_SIGNED)
-        return !strncmp(token_at(p, loc + 1)->text->text, "int", 3);
+        return is_integer_name(p, loc + 1);
     if (keyword == KEYWORD_EACH || keyword == KEYWORD_EXPAND || keyword == KEYWORD_DYN ||
         keyword == KEYWORD_SOME)
         return p->is_slang;
@@ -206,7 +218,8 @@ bool at_declaration(Parser *p)
     Keyword keyword = token_keyword(&p->token);
     if (is_modifier_at(p, p->loc) || at_aggregate(p) || keyword == KEYWORD_TYPEDEF)
         return true;
-    if (p->is_slang && (keyword == KEYWORD_TRY || keyword == KEYWORD_EXPAND || keyword == KEYWORD_EACH))
+    if (p->is_slang && (keyword == KEYWORD_TRY || keyword == KEYWORD_NEW || keyword == KEYWORD_EXPAND ||
+                        keyword == KEYWORD_EACH))
         return false;
     if (keyword == KEYWORD_STATIC_ASSERT || keyword == KEYWORD_C_STATIC_ASSERT)
         return followed_by(p, TOKEN_LEFT_PAREN);

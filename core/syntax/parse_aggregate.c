@@ -94,6 +94,10 @@ void parse_extension(Parser *p, Decl *extension)
 {
     advance(p);
     parse_own_generics(p, extension);
+    VEC_EACH (generic, &extension->generics)
+        if ((*generic)->value)
+            report_error(p->compile, (*generic)->loc, CODE_MISPLACED,
+                         "an extension's parameters are inferred, so they take no default");
     extension->loc = p->loc;
     extension->type = parse_type(p);
     parse_bases(p, extension);

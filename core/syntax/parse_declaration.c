@@ -21,6 +21,14 @@ static void skip_effect_syntax(Parser *p)
 // { '[' size ']' } semantics [ '=' value ]
 static void parse_variable_rest(Parser *p, Decl *variable)
 {
+    if (keyword_at(p, variable->loc) == KEYWORD_OPERATOR && !variable->name->keyword)
+        report_error(p->compile, variable->loc, CODE_MISPLACED, "only a function can be named '%s'",
+                     variable->name->text);
+    if (variable->flags & DECL_CONST && variable->type->kind == NODE_POINTER) {
+        report_error(p->compile, variable->loc, CODE_MISPLACED,
+                     "'const' is ambiguous on a pointer written with '*'");
+        report_hint(p->compile, "write 'let', or 'Ptr<T, Access.Read>'");
+    }
     variable->type = parse_array_suffixes(p, variable->type);
     parse_semantics(p, variable);
     skip_effect_syntax(p);
@@ -46,7 +54,9 @@ static void parse_declared_name(Parser *p, Decl *decl)
         expect(p, TOKEN_SCOPE);
     }
     decl->loc = p->loc;
-    decl->name = parse_name(p);
+    bool is_padding = at(p, TOKEN_COLON) && followed_by(p, TOKEN_NUMBER) && !p->is_slang; // int : 8;
+    decl->name =
+        is_padding ? parser_name(p, arena_printf(p->compile->arena, "<padding %u>", p->loc)) : parse_name(p);
     parse_own_generics(p, decl);
 }
 
@@ -271,6 +281,9 @@ static bool parse_slang_form(Parser *p, Container container, const Modifiers *mo
     case KEYWORD_GENERIC_VALUE_PARAM: parse_binding(p, DECL_GENERIC_VALUE, container, modifiers); return true;
     case KEYWORD_FUNC:
     case KEYWORD_INIT: parse_keyword_function(p, container, modifiers); return true;
+    case KEYWORD_FUNC_EXTENSION:
+        parse_function_extension(p, decl_new(p, DECL_FUNCTION, container, modifiers));
+        return true;
     case KEYWORD_SUBSCRIPT:
         parse_subscript(p, decl_new(p, DECL_SUBSCRIPT, container, modifiers));
         return true;

@@ -168,6 +168,8 @@ static Node *parse_word(Parser *p)
     if (keyword >= KEYWORD_SIZEOF && keyword <= KEYWORD_DECLTYPE &&
         (followed_by(p, TOKEN_LEFT_PAREN) || (keyword == KEYWORD_SIZEOF && starts_operand(p, p->loc + 1))))
         return parse_query(p);
+    if (keyword == KEYWORD_NEW && p->is_slang && starts_operand(p, p->loc + 1))
+        parser_refuse(p, "'new'");
     if (keyword == KEYWORD_SPIRV_ASM && p->is_slang)
         return parse_assembly(p);
     if (keyword == KEYWORD_UNSIGNED || keyword == KEYWORD_SIGNED ||

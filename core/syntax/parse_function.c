@@ -55,16 +55,22 @@ void parse_parameters(Parser *p, Decl *function)
 
 static void skip_body(Parser *p, Decl *function)
 {
+    if (at(p, TOKEN_SEMICOLON) && followed_by(p, TOKEN_LEFT_BRACE) && p->defers) {
+        report_error(p->compile, p->loc, CODE_MISPLACED, "this ';' separates the function from its body");
+        advance(p);
+    }
     if (at(p, TOKEN_LEFT_BRACE))
         function->body = skip_group(p, TOKEN_LEFT_BRACE);
     else if (!accept_token(p, TOKEN_SEMICOLON))
         parser_fail(p, "a body or ';'");
 }
 
-// parameters { 'const' | 'throws' type | '->' type | semantics | where } ( body | ';' )
+// parameters { '[' size ']' } { 'const' | 'throws' type | '->' type | semantics | where } ( body | ';' )
 void parse_function_rest(Parser *p, Decl *function)
 {
     parse_parameters(p, function);
+    if (!p->is_slang)
+        function->type = parse_array_suffixes(p, function->type);
     for (;;) {
         if (accept_keyword(p, KEYWORD_CONST))
             function->flags |= DECL_CONST;
@@ -80,6 +86,26 @@ void parse_function_rest(Parser *p, Decl *function)
             break;
     }
     skip_body(p, function);
+}
+
+// '__func_extension' [ generics ] ( 'fwd_diff' | 'bwd_diff' ) '(' function ')' function-rest
+// It becomes a function with the attribute that says the same.
+void parse_function_extension(Parser *p, Decl *function)
+{
+    function->name = parser_name(p, arena_printf(p->compile->arena, "<derivative %u>", p->loc));
+    advance(p);
+    parse_own_generics(p, function);
+    bool is_forward = name_is(p->token.text, "fwd_diff");
+    if (!is_forward && !name_is(p->token.text, "bwd_diff"))
+        parser_refuse(p, "'__func_extension' of anything but 'fwd_diff' and 'bwd_diff'");
+    Modifier *attribute = modifier_add(
+        p, &function->modifiers, parser_name(p, is_forward ? "ForwardDerivativeOf" : "BackwardDerivativeOf"));
+    attribute->is_attribute = true;
+    advance(p);
+    expect(p, TOKEN_LEFT_PAREN);
+    PARSER_PUSH(p, &attribute->arguments, parse_value(p));
+    expect(p, TOKEN_RIGHT_PAREN);
+    parse_function_rest(p, function);
 }
 
 // { modifier } ( 'get' | 'set' | 'ref' ) [ parameters ] ( body | ';' )

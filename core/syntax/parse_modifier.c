@@ -2,6 +2,7 @@
 
 #include "core/syntax/grammar.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const uint32_t keyword_flags[KEYWORD_COUNT] = {
@@ -137,7 +138,8 @@ static bool at_compiler_modifier(const Parser *p)
 {
     static const char prefixes[][20] = {
         "__target_intrinsic", "__specialized_for_", "__intrinsic_", "__glsl_",
-        "__spirv_",           "__cuda_sm_version",  "__wgsl_",      "__extern_cpp"};
+        "__spirv_",           "__cuda_sm_version",  "__wgsl_",      "__extern_cpp",
+        "__implicit_conv"};
     if (!p->is_slang || !at(p, TOKEN_IDENTIFIER) || strncmp(p->token.text->text, "__", 2))
         return false;
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
@@ -164,6 +166,8 @@ static void parse_modifier_word(Parser *p, Modifiers *modifiers)
     if (p->is_slang && modifiers->flags & rivals)
         report_error(p->compile, p->loc, CODE_REPEATED_MODIFIER,
                      "'%s' repeats or contradicts an earlier modifier", p->token.text->text);
+    if (keyword == KEYWORD_VOLATILE && p->token.flags & TOKEN_HAS_TUPLES)
+        report_error(p->compile, p->loc, CODE_MISPLACED, "Slang 2026 has no 'volatile'; use Atomic<T>");
     modifiers->flags |= flags;
     if (!flags && keyword != KEYWORD_INLINE)
         modifier_add(p, &modifiers->first, p->token.text);
@@ -204,6 +208,20 @@ static bool at_register_profile(const Parser *p)
     return word[0] && word[1] == 's' && (!word[2] || word[2] == '_') && followed_by(p, TOKEN_COMMA);
 }
 
+// word [ '[' number ']' ], where t2[3] is t5
+static Node *parse_register_word(Parser *p)
+{
+    Node *word = parse_bare_word(p);
+    if (!at(p, TOKEN_LEFT_BRACKET) || !followed_by(p, TOKEN_NUMBER))
+        return word;
+    advance(p);
+    const char *text = word->name->text;
+    unsigned long long index = strtoull(text + 1, NULL, 10) + parse_number(p)->integer;
+    word->name = parser_name(p, arena_printf(p->compile->arena, "%c%llu", *text, index));
+    expect(p, TOKEN_RIGHT_BRACKET);
+    return word;
+}
+
 // semantic: name | name '(' word { ( ',' | '.' ) word } ')', as in register(t0, space1) and read(caller)
 static void parse_semantic(Parser *p, Decl *decl)
 {
@@ -218,7 +236,7 @@ static void parse_semantic(Parser *p, Decl *decl)
         parser_move(p, p->loc + 2);
     if (!at(p, TOKEN_RIGHT_PAREN) || modifier->name->keyword) {
         do
-            PARSER_PUSH(p, &modifier->arguments, parse_bare_word(p));
+            PARSER_PUSH(p, &modifier->arguments, parse_register_word(p));
         while (accept_token(p, TOKEN_COMMA) || accept_token(p, TOKEN_DOT));
     }
     expect(p, TOKEN_RIGHT_PAREN);

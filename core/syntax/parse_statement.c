@@ -291,7 +291,7 @@ static Node *parse_slang_statement(Parser *p)
         node->body = parse_statement(p);
     } else {
         node->left = parse_expression(p);
-        accept_token(p, TOKEN_SEMICOLON);
+        expect(p, TOKEN_SEMICOLON);
     }
     return node;
 }

@@ -72,12 +72,12 @@ static Node *parse_signed_type(Parser *p)
     Node *node = node_new(p, NODE_NAME);
     advance(p);
     const char *base = "int";
-    if (at(p, TOKEN_IDENTIFIER) &&
-        (!strncmp(p->token.text->text, "int", 3) || !strncmp(p->token.text->text, "uint", 4)) &&
-        !followed_by(p, TOKEN_ASSIGN) && !followed_by(p, TOKEN_SEMICOLON))
+    if (is_integer_name(p, p->loc) && !followed_by(p, TOKEN_ASSIGN) && !followed_by(p, TOKEN_SEMICOLON))
         base = expect_name(p)->text;
-    node->name =
-        parser_name(p, is_unsigned && *base != 'u' ? arena_printf(p->compile->arena, "u%s", base) : base);
+    const char *signed_part = strstr(base, "int"); // as in min16int
+    if (is_unsigned && signed_part && !strstr(base, "uint"))
+        base = arena_printf(p->compile->arena, "%.*su%s", (int)(signed_part - base), base, signed_part);
+    node->name = parser_name(p, base);
     return node;
 }
 
@@ -207,8 +207,11 @@ Node *parse_type(Parser *p)
         type->left = parse_type(p);
     } else if (at_type_modifier(p)) {
         type = node_new(p, NODE_MODIFIED);
-        for (; at_type_modifier(p); advance(p))
+        for (; at_type_modifier(p); advance(p)) {
+            if (p->is_slang && at_keyword(p, KEYWORD_VOLATILE))
+                report_error(p->compile, p->loc, CODE_MISPLACED, "'volatile' cannot be part of a type");
             modifier_add(p, &type->modifiers, p->token.text);
+        }
         type->left = parse_type(p);
     } else {
         type = parse_suffixed_type(p);

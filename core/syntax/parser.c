@@ -98,8 +98,9 @@ TokenRange skip_group(Parser *p, TokenKind opening)
         return range;
     }
     if (at(p, opening)) {
-        report_error(p->compile, p->loc, CODE_UNBALANCED, "this '%s' is never closed",
-                     token_kind_spelling(opening));
+        report_error(p->compile, p->end, CODE_UNBALANCED, "expected '%s' before the end of the file",
+                     token_kind_spelling(opening + 1));
+        report_note(p->compile, p->loc, "this '%s' is never closed", token_kind_spelling(opening));
         stop_reading(p);
     }
     expect(p, opening);
