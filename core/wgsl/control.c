@@ -232,14 +232,21 @@ static bool is_in_continuing_block(const IrModule *module, IrRef ref)
     return false;
 }
 
-// WGSL sees for itself that nothing follows a loop without an exit. Elsewhere it wants a return.
+static bool ends_only_by_exit(const IrModule *module, IrRef ref)
+{
+    for (uint32_t i = 0; i < ir_block_count(module, ref); i++)
+        if (ir_inst(module, ir_block(module, ref, i))->flags & IR_FLAG_DEFAULT)
+            return true;
+    return ir_op(module, ref) == IR_LOOP || ir_op(module, ref) == IR_SCOPE;
+}
+
+// WGSL sees for itself that nothing follows a construct without an exit. Elsewhere it wants a return.
 static void end_path(Wgsl *w, IrRef ref)
 {
     IrModule *module = w->module;
     Control *control = w->pass;
     IrRef previous = ir_inst(module, ref)->previous;
-    bool is_evident = (ir_op(module, previous) == IR_LOOP || ir_op(module, previous) == IR_SCOPE) &&
-                      !ir_table_get(&control->jumps, previous);
+    bool is_evident = ends_only_by_exit(module, previous) && !ir_table_get(&control->jumps, previous);
     if (is_evident || is_in_continuing_block(module, ref))
         return;
     const IrType *result = ir_inst(module, w->function)->function->result;

@@ -135,6 +135,14 @@ static bool can_move_load(const Plan *p, IrRef load)
     return true;
 }
 
+static bool has_fixed_indices(const IrModule *module, IrRef place)
+{
+    for (; ir_op(module, place) == IR_ACCESS; place = ir_operand(module, place, 0))
+        if (ir_op(module, ir_operand(module, place, 1)) != IR_CONSTANT)
+            return false;
+    return true;
+}
+
 // Whether it is only a path to a variable or a member, which costs nothing to repeat.
 static bool is_path(const IrModule *module, IrRef ref)
 {
@@ -142,13 +150,9 @@ static bool is_path(const IrModule *module, IrRef ref)
     if (inst->op == IR_SHUFFLE ||
         (inst->op == IR_EXTRACT && ir_op(module, ir_operand(module, ref, 1)) == IR_CONSTANT))
         return true;
-    if (inst->op != IR_LOAD)
-        return false;
     IrRef place = ir_operand(module, ref, 0);
-    for (; ir_op(module, place) == IR_ACCESS; place = ir_operand(module, place, 0))
-        if (ir_op(module, ir_operand(module, place, 1)) != IR_CONSTANT)
-            return false;
-    return !wgsl_is_shared(wgsl_root_global(module, place));
+    return inst->op == IR_LOAD && has_fixed_indices(module, place) &&
+           !wgsl_is_shared(wgsl_root_global(module, place));
 }
 
 // A value keeps the user's name, unless it goes straight into a variable or a field of that name.
@@ -170,7 +174,7 @@ static bool is_used_at_once(const IrModule *module, IrRef ref, IrRef site)
     if (ir_inst(module, ref)->next != site)
         return false;
     return ir_op(module, site) == IR_RETURN ||
-           (ir_op(module, site) == IR_STORE && ir_op(module, ir_operand(module, site, 0)) == IR_LOCAL);
+           (ir_op(module, site) == IR_STORE && has_fixed_indices(module, ir_operand(module, site, 0)));
 }
 
 static Role choose_role(const Plan *p, IrRef ref)

@@ -92,13 +92,15 @@ static void write_operand(Writer *writer, IrRef ref, Level outer, bool is_left)
     write_enclosed(writer, ref, needs_parentheses(outer, level_of(writer, ref), is_left));
 }
 
-static void write_argument(Writer *writer, IrRef ref)
+static void write_argument(Writer *writer, IrRef ref, bool is_last)
 {
     const IrInst *inst = ir_inst(writer->module, ref);
     if (is_pointer(inst)) {
         write_name(writer, ref);
     } else if (inst->type->kind == IR_TYPE_PLACE) {
         write_text(writer, "&");
+        write_value(writer, ref);
+    } else if (is_last) {
         write_value(writer, ref);
     } else { // `f(a < b, c > d)` would read as a template
         Level level = level_of(writer, ref);
@@ -113,7 +115,7 @@ static void write_arguments(Writer *writer, const IrRef *arguments, uint32_t cou
     write_text(writer, "(");
     for (uint32_t i = 0; i < count; i++) {
         write_text(writer, i ? ", " : "");
-        write_argument(writer, arguments[i]);
+        write_argument(writer, arguments[i], i + 1 == count);
     }
     write_text(writer, ")");
 }
