@@ -6,7 +6,7 @@ const { create, globals } = require(require.resolve('webgpu').replace(/index\.js
 const { GPUBufferUsage, GPUMapMode, GPUTextureUsage } = globals;
 
 const ROW_ALIGNMENT = 256;
-const gpu = create(['backend=vulkan']);
+const gpu = create([`backend=${process.argv[2]}`]);
 
 async function openDevice() {
     const adapter = await gpu.requestAdapter();

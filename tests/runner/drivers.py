@@ -111,7 +111,8 @@ class Vulkan(Driver):
 
 
 class Dawn(Driver):
-    command = ["node", str(HERE / "dawn.cjs")]
+    # Dawn refuses Debian 12's lavapipe. Its null back end still validates.
+    command = ["node", str(HERE / "dawn.cjs"), "vulkan" if HAS_RECENT_TOOLS else "null"]
 
     def validate(self, path: Path) -> str | None:
         return self.ask(json.dumps({"validate": str(path)}))

@@ -155,6 +155,8 @@ def run_case(case: Case, folder: Path) -> None:
         check_patterns(case, [path for _, path, _ in modules])
     if case.target not in test.run:
         return
+    if case.target == "wgsl" and not drivers.HAS_RECENT_TOOLS:
+        raise NeedsRecentTools
 
     job = make_job(test, modules, folder)
     require((vulkan if case.target == "spirv" else dawn).execute(job))
@@ -209,8 +211,10 @@ def main() -> int:
     with multiprocessing.Pool(min(len(os.sched_getaffinity(0)), len(cases) // 16 + 1), start_worker) as pool:
         for verdict, message in pool.imap(judge, cases, chunksize=4):
             counts[verdict] += 1
-            if message:
-                print(verdict.upper(), message.rstrip(), flush=True)
+            if verdict == "failed":
+                print("FAILED", message.rstrip(), flush=True)
+    if counts["skipped"]:
+        print("Some tests were skipped: they need conda-forge's lavapipe, which `make test` installs if it finds micromamba.")
     print(", ".join(f"{count} {verdict}" for verdict, count in counts.items() if count or verdict != "skipped"))
     return 1 if counts["failed"] else 0
 
