@@ -52,8 +52,9 @@ static void compile_shader(KilnScan *scan)
 
 static void translate_kernel(KilnScan *scan)
 {
-    scan->result.output = kernel_translate(&scan->compile, scan->kernel->path, scan->kernel->bytes,
-                                           scan->options.language, scan->options.target);
+    scan->result.output =
+        kernel_translate(&scan->compile, scan->kernel->path, scan->kernel->bytes, scan->options.language,
+                         scan->options.target, &scan->result.validated);
 }
 
 const KilnResult *kiln_finish(KilnScan *scan)

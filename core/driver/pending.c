@@ -54,12 +54,6 @@ KilnBytes spirv_compile(IrModule *module, bool *validated)
     report_fatal(module->compile, 0, CODE_UNSUPPORTED, "SPIR-V has not landed");
 }
 #endif
-#if !__has_include("api/cli/llvm_spirv.c")
-void llvm_spirv_parse(void)
-{
-    __builtin_trap();
-}
-#endif
 #ifdef PENDING_layout_define_interface
 void layout_define_interface(IrModule *module)
 {

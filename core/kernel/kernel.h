@@ -6,10 +6,9 @@
 #include "core/base/compile.h"
 #include "core/kiln.h"
 
-// `language` is LLVM (text or bitcode, told apart by content) or SPIRV. `target` is SPIRV, LLVM or
-// LLVM_BITCODE. The input is raw bytes, and must outlive the compile; so does the result, in the
-// compile's arena. Any error stops the compile.
+// `language` is LLVM (text or bitcode, told apart by content) or SPIRV, and `target` a form of the other.
+// The input is raw bytes, and must outlive the compile. Any error stops the compile.
 KilnBytes kernel_translate(Compile *compile, const char *path, KilnBytes input, KilnLanguage language,
-                           KilnTarget target);
+                           KilnTarget target, bool *validated);
 
 #endif

@@ -43,13 +43,6 @@ typedef enum TargetEnvironment {
     ENVIRONMENT_UNIVERSAL_1_5,
 } TargetEnvironment;
 
-typedef enum KernelDebugVersion {
-    KERNEL_DEBUG_OPENCL_100,
-    KERNEL_DEBUG_LEGACY,
-    KERNEL_DEBUG_SHADER_100,
-    KERNEL_DEBUG_SHADER_200,
-} KernelDebugVersion;
-
 typedef VEC(const char *) StringList;
 
 typedef struct BindingOption {

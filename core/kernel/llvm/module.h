@@ -125,6 +125,7 @@ enum {
     LL_EXPRESSION = 1 << 12, // a constant expression, which is in no block
     LL_SATURATED = 1 << 13,
     LL_CHECKED = 1 << 14, // by the verifier
+    LL_USED = 1 << 15,    // a mark, for the pass that removes what is not
 };
 
 // The attributes of functions, results and arguments that SPIR-V can hold.
