@@ -171,9 +171,10 @@ static Node *parse_word(Parser *p)
     if (keyword == KEYWORD_NEW && p->is_slang && starts_operand(p, p->loc + 1))
         parser_refuse(p, "'new'");
     if (keyword == KEYWORD_SPIRV_ASM && p->is_slang)
-        return parse_assembly(p);
+        return parse_nested(p, parse_assembly);
     if (keyword == KEYWORD_UNSIGNED || keyword == KEYWORD_SIGNED ||
-        (keyword == KEYWORD_TYPENAME && p->has_templates))
+        (keyword == KEYWORD_TYPENAME && (followed_by(p, TOKEN_IDENTIFIER) || followed_by(p, TOKEN_SCOPE)) &&
+         keyword_at(p, p->loc + 1) != KEYWORD_TYPENAME))
         return parse_named_type(p);
     if (keyword >= KEYWORD_IF && keyword <= KEYWORD_RETURN && keyword != KEYWORD_DEFAULT) {
         parser_fail(p, "an expression");

@@ -86,14 +86,15 @@ TEST(a_session_outlives_a_compile_that_exhausts_its_memory)
 
 TEST(deep_nesting_is_refused)
 {
-    static const char *const openings[] = {"(", "-", "{", "a[", "1 ? ", "(int)", "vector<"};
+    static const char *const openings[] = {"(",    "-",     "{",       "a[",
+                                           "1 ? ", "(int)", "vector<", "spirv_asm { OpNop $"};
     Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(openings); i++) {
         Text source = {.arena = &arena};
         text_add(&source, "void main() { int a = ");
         for (int depth = 0; depth < 5000; depth++)
             text_printf(&source, "%s ", openings[i]);
-        for (int depth = 0; depth < 5000 && *openings[i] == '{'; depth++)
+        for (int depth = 0; depth < 5000 && strchr(openings[i], '{'); depth++)
             text_add(&source, "}");
         text_add(&source, "; }");
         TestCompile test = {.files = {{"a.slang", text_string(&source), 0}}};
