@@ -1,5 +1,7 @@
 // Reading and writing whole files.
 
+#define _GNU_SOURCE // renameat2, where there is one
+
 #include "api/file.h"
 
 #include <errno.h>
@@ -78,10 +80,24 @@ static int open_temporary(const char *path, char temporary[PATH_MAX])
     return descriptor;
 }
 
+// ext4 starts writing a file out when it is renamed over another, which takes a fifth of a small compile.
+// An exchange is as atomic, and does not.
+static bool replace(const char *temporary, const char *path, bool exists)
+{
+#ifdef RENAME_EXCHANGE
+    if (exists && renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_EXCHANGE) == 0)
+        return unlink(temporary) == 0;
+#else
+    (void)exists;
+#endif
+    return rename(temporary, path) == 0;
+}
+
 bool file_write(const char *path, KilnBytes contents)
 {
     struct stat status;
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    bool exists = lstat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
         int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
         return descriptor >= 0 && close_after(descriptor, file_write_descriptor(descriptor, contents));
     }
@@ -89,7 +105,8 @@ bool file_write(const char *path, KilnBytes contents)
     int descriptor = open_temporary(path, temporary);
     if (descriptor < 0)
         return false;
-    if (close_after(descriptor, file_write_descriptor(descriptor, contents)) && rename(temporary, path) == 0)
+    if (close_after(descriptor, file_write_descriptor(descriptor, contents)) &&
+        replace(temporary, path, exists))
         return true;
     int cause = errno;
     unlink(temporary);
