@@ -179,7 +179,7 @@ static const char *scan_number(const char *text)
             may_have_point = false;
             text++;
         } else if (!is_word_character(*text)) {
-            if (*text != '#' || strncmp(text, "#INF", 4))
+            if (*text != '#' || strncmp(text, "#INF", 4) != 0)
                 return text;
         } else if (!is_digit(*text) && !is_hexadecimal) {
             may_have_point = false;

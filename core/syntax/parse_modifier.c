@@ -140,7 +140,7 @@ static bool at_compiler_modifier(const Parser *p)
         "__target_intrinsic", "__specialized_for_", "__intrinsic_", "__glsl_",
         "__spirv_",           "__cuda_sm_version",  "__wgsl_",      "__extern_cpp",
         "__implicit_conv"};
-    if (!p->is_slang || !at(p, TOKEN_IDENTIFIER) || strncmp(p->token.text->text, "__", 2))
+    if (!p->is_slang || !at(p, TOKEN_IDENTIFIER) || strncmp(p->token.text->text, "__", 2) != 0)
         return false;
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (!strncmp(p->token.text->text, prefixes[i], strlen(prefixes[i])))
