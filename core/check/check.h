@@ -21,10 +21,12 @@ typedef struct Program {
     Checker *checker;
     VEC(EntryPoint) entry_points;
     RefVec exports;    // a library's exported functions
-    RefVec parameters; // shader parameters, cbuffers and specialization constants, in the order that bindings follow
+    RefVec parameters; // shader parameters, cbuffers and specialization constants, in the order that bindings
+                       // follow
 } Program;
 
-// `modules` holds every module once; the first `input_count` are the request's inputs, whose bodies are all checked.
+// `modules` holds every module once; the first `input_count` are the request's inputs, whose bodies are all
+// checked.
 Program *check_program(Compile *compile, const KilnRequest *request, Decl *const *modules, uint32_t count,
                        uint32_t input_count);
 
@@ -34,8 +36,8 @@ typedef struct Parameter {
     Direction direction;
     bool no_diff;
     Decl *decl; // NULL for `this`, and for what a derivative or a setter adds
-    // In a derivative's signature, which parameter of the differentiated function it stands for, or -1 for the
-    // derivative of the result.
+    // In a derivative's signature, which parameter of the differentiated function it stands for, or -1 for
+    // the derivative of the result.
     int32_t origin;
 } Parameter;
 
@@ -49,24 +51,26 @@ typedef struct Signature {
     const Type *throws; // or NULL
 } Signature;
 
+enum { BIT_WIDTH_ZERO = 1000 }; // a bit-field that only ends its neighbours' storage
+
 typedef struct Field {
     const Name *name;
     const Type *type;
-    Ref ref;            // its declaration; none for a base, a tuple's member or a captured variable
-    bool is_base;       // the inherited struct, which comes first
-    uint32_t bit_width; // of a bit-field, or 0. Lowering packs neighbours into shared storage
+    Ref ref;                     // its declaration; none for a base, a tuple's member or a captured variable
+    bool is_base;                // the inherited struct, which comes first
+    uint32_t bit_width;          // of a bit-field, or 0. Lowering packs neighbours into shared storage
     uint32_t differential_field; // the matching field of the struct's differential, counted from 1, or 0
 } Field;
 
 typedef VEC(Field) FieldVec;
 
 typedef enum Storage {
-    STORAGE_CONSTANT,       // static const: its initializer can stand in for it
+    STORAGE_CONSTANT, // static const: its initializer can stand in for it
     STORAGE_PRIVATE,
     STORAGE_GROUPSHARED,
     STORAGE_PARAMETER,
     STORAGE_SPECIALIZATION,
-    STORAGE_INPUT,          // `in` and `out` at module scope
+    STORAGE_INPUT, // `in` and `out` at module scope
     STORAGE_OUTPUT,
 } Storage;
 
@@ -80,8 +84,8 @@ uint32_t check_this_index(Checker *c, Decl *requirement); // where `This` is amo
 // prototype or an `extern` its definition; else itself. The arguments must be concrete.
 Ref check_resolve(Checker *c, Ref ref);
 
-// One accessor of a property or subscript, not yet resolved, or no declaration if it has none. A setter takes the
-// getter's operands and then the value.
+// One accessor of a property or subscript, not yet resolved, or no declaration if it has none. A setter takes
+// the getter's operands and then the value.
 Ref check_accessor(Checker *c, Ref ref, AccessorKind kind);
 
 // These four have the Ref's arguments substituted.
@@ -114,9 +118,9 @@ const ConformerVec *check_conformers(Checker *c, const Type *interface);
 const Type *check_differential(Checker *c, const Type *type); // NULL if it is not differentiable
 
 typedef struct DerivativeRules {
-    bool differentiable;         // by its attributes
+    bool differentiable;          // by its attributes
     bool treat_as_differentiable; // with a derivative of zero
-    Ref forward, backward;       // the user's own derivatives, if any
+    Ref forward, backward;        // the user's own derivatives, if any
     Ref primal_substitute;
 } DerivativeRules;
 

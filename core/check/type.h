@@ -29,10 +29,10 @@ typedef enum Derivative { DERIVATIVE_FORWARD = 1, DERIVATIVE_BACKWARD = 2 } Deri
 typedef enum TypeKind {
     TYPE_ERROR, // poison: the mistake is reported, and nothing more is said of it
     TYPE_VOID,
-    TYPE_SCALAR,      // `scalar`, `flavor`
-    TYPE_VECTOR,      // `element`, `count`
-    TYPE_MATRIX,      // `element`, `count` rows, `columns`
-    TYPE_ARRAY,       // `element`, `count` (NULL if it is unsized)
+    TYPE_SCALAR, // `scalar`, `flavor`
+    TYPE_VECTOR, // `element`, `count`
+    TYPE_MATRIX, // `element`, `count` rows, `columns`; `index` is 1 if it is stated row_major, 2 column_major
+    TYPE_ARRAY,  // `element`, `count` (NULL if it is unsized)
     TYPE_POINTER,     // `element`; `arguments` holds the rest of Ptr<T, ...>
     TYPE_STRUCT,      // `decl`, `arguments`; a cbuffer's content and the prelude's handles too
     TYPE_ENUM,        // `decl`, `arguments`; `element` is the integer type
@@ -41,17 +41,17 @@ typedef enum TypeKind {
     TYPE_TUPLE,       // `element`, a pack
     TYPE_PACK,        // `arguments`. A value of this type is stored as a tuple is
     TYPE_STRING,
-    TYPE_NONE,        // of `none` and `nullptr`, until they are converted
-    TYPE_FUNCTION,    // `arguments`, and the result `element`
+    TYPE_NONE,     // of `none` and `nullptr`, until they are converted
+    TYPE_FUNCTION, // `arguments`, and the result `element`
 
     // What substitution replaces:
     TYPE_PARAMETER, // `decl`, argument number `index`
-    // `element`'s associated type or constant `name`, declared by `decl` with `arguments`. When `element` is an
-    // interface it stays, as the type of a value whose dynamic type is that member of some conforming type.
+    // `element`'s associated type `name`. When `element` is an interface it stays, as the type of a value
+    // whose dynamic type is that member of some conforming type.
     TYPE_MEMBER,
-    TYPE_EXPAND,    // the pattern `element`, once for each item of the packs in it
-    TYPE_EACH,      // the current item of the pack `element`
-    TYPE_FUNCTOR,   // the built-in function `index` of the types `arguments`
+    TYPE_EXPAND,  // the pattern `element`, once for each item of the packs in it
+    TYPE_EACH,    // the current item of the pack `element`
+    TYPE_FUNCTOR, // the built-in function `index` of the types `arguments`
 
     // Values:
     TYPE_VALUE,     // the integer `value`
@@ -93,6 +93,8 @@ const TypeList *type_list(Checker *c, const Type *const *items, uint32_t count);
 
 const Type *type_substitute(Checker *c, const Type *type, const TypeList *arguments);
 const TypeList *type_list_substitute(Checker *c, const TypeList *list, const TypeList *arguments);
+const Type *type_replace(Checker *c, const Type *type, const Type *from, const Type *to);
+const Type *type_member(Checker *c, const Type *owner, const Name *name); // an associated or nested type
 Ref ref_substitute(Checker *c, Ref ref, const TypeList *arguments);
 
 bool type_is_existential(const Type *type); // an interface, a conjunction, or a TYPE_MEMBER of one

@@ -1,0 +1,404 @@
+// Generic parameters: the bounds on them, and how their arguments are given or inferred.
+
+#include "core/check/expression.h"
+
+static void add_base_bounds(Context *x, BoundVec *bounds, const Type *subject, const NodeVec *bases)
+{
+    VEC_EACH (base, bases)
+        VEC_PUSH(x->c->arena, bounds,
+                 (Bound){NULL, CONSTRAINT_CONFORMS, false, subject, check_type(x, *base)});
+}
+
+static void add_written_bound(Context *x, BoundVec *bounds, const Constraint *constraint)
+{
+    Checker *c = x->c;
+    Bound bound = {constraint, constraint->kind, constraint->is_optional, NULL, NULL};
+    bound.left = check_generic_argument(x, constraint->left);
+    if (constraint->kind != CONSTRAINT_CONDITION)
+        bound.right = check_generic_argument(x, constraint->right);
+    if (bound.left->kind == TYPE_EXPAND && bound.right) {
+        bound.left = bound.left->element;
+    } else if (bound.left->kind == TYPE_EACH) {
+        bound.left = bound.left->element;
+    }
+    VEC_PUSH(c->arena, bounds, bound);
+}
+
+const BoundVec *decl_bounds(Checker *c, Decl *decl)
+{
+    Symbol *symbol = symbol_of(c, decl);
+    bool is_associated = decl->kind == DECL_ASSOCIATED_TYPE;
+    if (symbol->bounds_progress != PROGRESS_NONE ||
+        (!decl->generics.count && !decl->constraints.count && !is_associated))
+        return &symbol->bounds;
+    symbol->bounds_progress = PROGRESS_STARTED;
+    Context x;
+    context_enter(&x, c, decl, NULL);
+    if (is_associated)
+        add_base_bounds(&x, &symbol->bounds, ref_type(c, ref_identity(c, decl)), &decl->bases);
+    for (uint32_t i = 0; i < decl->generics.count; i++)
+        add_base_bounds(&x, &symbol->bounds, symbol->identity->items[symbol->generic_offset + i],
+                        &decl->generics.items[i]->bases);
+    VEC_EACH (constraint, &decl->constraints)
+        add_written_bound(&x, &symbol->bounds, constraint);
+    context_leave(&x);
+    symbol->bounds_progress = PROGRESS_DONE;
+    return &symbol->bounds;
+}
+
+static bool types_agree(Checker *c, const Type *left, const Type *right)
+{
+    if (c->current) {
+        left = type_normalize(c->current, left);
+        right = type_normalize(c->current, right);
+    }
+    if (left->kind != TYPE_PACK || right->kind == TYPE_PACK)
+        return type_plain(c, left) == type_plain(c, right) || left->kind == TYPE_ERROR ||
+               right->kind == TYPE_ERROR;
+    for (uint32_t i = 0; i < left->arguments->count; i++)
+        if (left->arguments->items[i] != right)
+            return false;
+    return true;
+}
+
+static bool type_converts(Checker *c, Decl *decl, const Bound *bound, const Type *to, const Type *from)
+{
+    bool failed = false;
+    Context x;
+    context_enter(&x, c, c->current ? c->current->decl : decl, c->current ? c->current->arguments : NULL);
+    x.failed = &failed;
+    Expr *value = expr_leaf(&x, EXPR_ZERO, 0, from);
+    if (bound->syntax->is_implicit)
+        convert(&x, value, to);
+    else
+        construct(&x, to, ARGUMENTS(value), 0);
+    context_leave(&x);
+    return !failed;
+}
+
+static bool bound_holds(Checker *c, Ref ref, const Bound *bound)
+{
+    bool is_each = bound->left->kind != TYPE_PARAMETER && type_mentions_each(bound->left);
+    const Type *left = type_substitute(c, is_each ? type_expand(c, bound->left) : bound->left, ref.arguments);
+    if (bound->kind == CONSTRAINT_CONDITION)
+        return left->kind != TYPE_VALUE || left->value;
+    const Type *right = type_substitute(c, bound->right, ref.arguments);
+    switch (bound->kind) {
+    case CONSTRAINT_CONFORMS:
+        return check_conforms(c, c->current ? type_normalize(c->current, left) : left, right);
+    case CONSTRAINT_EQUAL: return types_agree(c, left, right);
+    default: return type_converts(c, ref.decl, bound, left, right);
+    }
+}
+
+const Bound *bounds_unmet(Checker *c, Ref ref)
+{
+    const BoundVec *bounds = decl_bounds(c, ref.decl);
+    for (uint32_t i = 0; i < bounds->count; i++)
+        if (!bounds->items[i].is_optional && !bound_holds(c, ref, &bounds->items[i]))
+            return &bounds->items[i];
+    return NULL;
+}
+
+void bounds_report(Context *x, Ref ref, const Bound *unmet, Loc loc)
+{
+    Checker *c = x->c;
+    if (unmet->kind == CONSTRAINT_CONDITION) {
+        check_error(x, loc, CODE_UNMET_CONSTRAINT, "'%s' does not meet its 'where' clause", ref_text(c, ref));
+        return;
+    }
+    const char *verb = unmet->kind == CONSTRAINT_CONFORMS ? "conform to"
+                       : unmet->kind == CONSTRAINT_EQUAL  ? "be"
+                                                          : "be made from";
+    check_error(x, loc, CODE_UNMET_CONSTRAINT, "'%s' needs '%s' to %s '%s'", ref_text(c, ref),
+                type_text(c, type_substitute(c, unmet->left, ref.arguments)), verb,
+                type_text(c, type_substitute(c, unmet->right, ref.arguments)));
+}
+
+Inference inference_start(Checker *c, Ref partial)
+{
+    const Symbol *symbol = symbol_of(c, partial.decl);
+    Inference inference = {
+        .c = c, .decl = partial.decl, .fixed = partial.arguments->count, .count = symbol->generic_total};
+    inference.slots = ARENA_ARRAY(c->arena, const Type *, inference.count);
+    for (uint32_t i = 0; i < inference.fixed && i < inference.count; i++)
+        inference.slots[i] = partial.arguments->items[i];
+    return inference;
+}
+
+static bool argument_fits(const Decl *parameter, const Type *argument)
+{
+    // In a template, T::member may be either.
+    return argument->kind == TYPE_ERROR || argument->kind == TYPE_MEMBER ||
+           (argument->kind == TYPE_PACK && !argument->arguments->count) ||
+           type_is_value(argument) == (parameter->kind == DECL_GENERIC_VALUE);
+}
+
+// Several packs take equal shares of the arguments, unless each is given as one pack.
+static uint32_t pack_share(const DeclVec *generics, uint32_t index, const TypeList *given, uint32_t next)
+{
+    uint32_t packs = 0, others = 0, left = given->count - next;
+    for (uint32_t i = index; i < generics->count; i++) {
+        packs += (generics->items[i]->flags & DECL_PACK) != 0;
+        others += !(generics->items[i]->flags & DECL_PACK);
+    }
+    if (packs > 1 && left && type_is_pack(given->items[next]))
+        return 1;
+    return left > others && packs ? (left - others) / packs : left && packs == 1;
+}
+
+bool inference_give(Inference *inference, const TypeList *given)
+{
+    const DeclVec *generics = &inference->decl->generics;
+    uint32_t offset = symbol_of(inference->c, inference->decl)->generic_offset, next = 0;
+    for (uint32_t i = inference->fixed - offset; i < generics->count && next < given->count; i++) {
+        const Type *argument = given->items[next];
+        uint32_t count = 1;
+        if (generics->items[i]->flags & DECL_PACK) {
+            count = pack_share(generics, i, given, next);
+            argument = type_pack(inference->c, given->items + next, count);
+        }
+        if (!argument_fits(generics->items[i], argument))
+            return false;
+        next += count;
+        inference->slots[inference->fixed++] = argument;
+    }
+    return next == given->count;
+}
+
+static bool bind_parameter(Inference *inference, uint32_t index, const Type *actual)
+{
+    Checker *c = inference->c;
+    const Type **slot = &inference->slots[index];
+    if (index < inference->fixed || (*slot && (inference->weak || *slot == actual)))
+        return true;
+    if (!*slot) {
+        *slot = actual;
+        return true;
+    }
+    if (inference->exact || !c->dialect->is_slang)
+        return false;
+    if (type_is_value(actual) || !type_is_numeric(c, *slot) || !type_is_numeric(c, actual)) {
+        if (type_is_existential(actual) && check_conforms(c, *slot, actual))
+            *slot = actual;
+        return true;
+    }
+    const Type *shape = common_shape(c, *slot, actual);
+    if (shape)
+        *slot = type_reshape(c, shape,
+                             common_element(c, type_element(*slot), false, type_element(actual), false));
+    return shape;
+}
+
+static bool unify_lists(Inference *inference, const TypeList *patterns, const TypeList *actuals)
+{
+    bool was_exact = inference->exact, agree = patterns->count == actuals->count;
+    inference->exact = true;
+    for (uint32_t i = 0; agree && i < patterns->count; i++)
+        agree = inference_unify(inference, patterns->items[i], actuals->items[i]);
+    inference->exact = was_exact;
+    return agree;
+}
+
+// Matches the pattern with each item, and gathers what each pack in it stood for.
+static bool unify_expansion(Inference *inference, const Type *pattern, const Type *actual)
+{
+    Checker *c = inference->c;
+    if (actual->kind != TYPE_PACK)
+        return actual->kind != TYPE_EXPAND || inference_unify(inference, pattern->element, actual->element);
+    TypeVec *gathered = ARENA_ARRAY(c->arena, TypeVec, inference->count);
+    const Type **outer = inference->items;
+    for (uint32_t i = 0; i < actual->arguments->count; i++) {
+        inference->items = ARENA_ARRAY(c->arena, const Type *, inference->count);
+        inference_unify(inference, pattern->element, actual->arguments->items[i]);
+        for (uint32_t slot = 0; slot < inference->count; slot++)
+            if (inference->items[slot])
+                VEC_PUSH(c->arena, &gathered[slot], inference->items[slot]);
+    }
+    inference->items = outer;
+    for (uint32_t slot = 0; slot < inference->count; slot++)
+        if (gathered[slot].count)
+            bind_parameter(inference, slot, type_pack(c, gathered[slot].items, gathered[slot].count));
+    return true;
+}
+
+static bool unify_each(Inference *inference, const Type *pack, const Type *actual)
+{
+    if (pack->kind != TYPE_PARAMETER)
+        return true;
+    if (!inference->items)
+        return bind_parameter(inference, pack->index, type_expand(inference->c, actual));
+    inference->items[pack->index] = actual;
+    return true;
+}
+
+// Tuple<A, expand each Rest> and the like: a pack among the patterns takes what the others leave.
+static bool unify_pack(Inference *inference, const TypeList *patterns, const TypeList *actuals)
+{
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < patterns->count; i++) {
+        bool is_pack = type_is_pack(patterns->items[i]);
+        if (next + patterns->count - i - is_pack > actuals->count)
+            return false;
+        uint32_t count = is_pack ? actuals->count - next - (patterns->count - i - 1) : 1;
+        inference_unify(inference, patterns->items[i],
+                        is_pack ? type_pack(inference->c, actuals->items + next, count)
+                                : actuals->items[next]);
+        next += count;
+    }
+    return next == actuals->count;
+}
+
+static bool unify_nominal(Inference *inference, const Type *pattern, const Type *actual)
+{
+    Checker *c = inference->c;
+    if (actual->decl == pattern->decl && actual->kind == pattern->kind)
+        return unify_lists(inference, pattern->arguments, actual->arguments);
+    if (pattern->kind == TYPE_INTERFACE)
+        VEC_EACH (interface, type_interfaces(c, actual))
+            if ((*interface)->decl == pattern->decl)
+                return unify_lists(inference, pattern->arguments, (*interface)->arguments);
+    if (inference->exact)
+        return false;
+    if (type_is_prelude(c, pattern, "Optional") && actual->kind != TYPE_NONE)
+        return inference_unify(inference, pattern->arguments->items[0], actual);
+    const Type *base = type_forwarded(actual) ? type_forwarded(actual) : type_base(c, actual);
+    return base && unify_nominal(inference, pattern, base);
+}
+
+static bool unify_operation(Inference *inference, const Type *pattern, const Type *actual)
+{
+    if (pattern->op != OPERATOR_ADD || pattern->arguments->items[1]->kind != TYPE_VALUE)
+        return true;
+    const Type *operands[] = {actual, pattern->arguments->items[1]};
+    return inference_unify(inference, pattern->arguments->items[0],
+                           type_operation(inference->c, OPERATOR_SUBTRACT, operands, 2));
+}
+
+static bool unify_shaped(Inference *inference, const Type *pattern, const Type *actual)
+{
+    if (pattern->kind != actual->kind) {
+        bool splats = pattern->kind <= TYPE_MATRIX && !inference->exact && type_scalars(inference->c, actual);
+        return splats && inference_unify(inference, pattern->element, actual);
+    }
+    return inference_unify(inference, pattern->element, actual->element) &&
+           (!pattern->count || !actual->count || inference_unify(inference, pattern->count, actual->count)) &&
+           (!pattern->columns || inference_unify(inference, pattern->columns, actual->columns));
+}
+
+bool inference_unify(Inference *inference, const Type *pattern, const Type *actual)
+{
+    if (!pattern->symbolic)
+        return !inference->exact || pattern == actual;
+    switch (pattern->kind) {
+    case TYPE_PARAMETER:
+        return pattern->index >= inference->count || bind_parameter(inference, pattern->index, actual);
+    case TYPE_VECTOR:
+    case TYPE_MATRIX:
+    case TYPE_ARRAY:
+    case TYPE_POINTER:
+    case TYPE_TUPLE: return unify_shaped(inference, pattern, actual);
+    case TYPE_STRUCT:
+    case TYPE_ENUM:
+    case TYPE_INTERFACE: return unify_nominal(inference, pattern, actual);
+    case TYPE_PACK:
+        return actual->kind == TYPE_PACK && unify_pack(inference, pattern->arguments, actual->arguments);
+    case TYPE_EXPAND: return unify_expansion(inference, pattern, actual);
+    case TYPE_EACH: return unify_each(inference, pattern->element, actual);
+    case TYPE_OPERATION: return !type_is_value(actual) || unify_operation(inference, pattern, actual);
+    default: return true;
+    }
+}
+
+// The slots as arguments, with the parameters themselves for those that are still empty.
+static const TypeList *arguments_so_far(const Inference *inference, bool *is_complete)
+{
+    Checker *c = inference->c;
+    const TypeList *identity = symbol_of(c, inference->decl)->identity;
+    const Type **items = ARENA_ARRAY(c->arena, const Type *, inference->count);
+    *is_complete = true;
+    for (uint32_t i = 0; i < inference->count; i++) {
+        items[i] = inference->slots[i] ? inference->slots[i] : identity->items[i];
+        *is_complete &= inference->slots[i] != NULL;
+    }
+    return type_list(c, items, inference->count);
+}
+
+static bool is_known(const Inference *inference, const Type *type)
+{
+    while (type->kind == TYPE_MEMBER)
+        type = type->element;
+    return type->kind != TYPE_PARAMETER || type->index >= inference->count || inference->slots[type->index];
+}
+
+// From `F : IFunc<R>` and F comes R; from `T.Element == U` and T comes U.
+static void infer_from_bounds(Inference *inference)
+{
+    Checker *c = inference->c;
+    const BoundVec *bounds = decl_bounds(c, inference->decl);
+    bool is_complete;
+    inference->weak = true;
+    for (uint32_t step = 0; step < 2 * bounds->count; step++) {
+        const Bound *bound = &bounds->items[step % bounds->count];
+        const TypeList *arguments = arguments_so_far(inference, &is_complete);
+        if (is_complete || bound->kind > CONSTRAINT_EQUAL)
+            continue;
+        if (is_known(inference, bound->left))
+            inference_unify(inference, bound->right, type_substitute(c, bound->left, arguments));
+        else if (bound->kind == CONSTRAINT_EQUAL && is_known(inference, bound->right))
+            inference_unify(inference, bound->left, type_substitute(c, bound->right, arguments));
+    }
+}
+
+static const Type *default_argument(const Inference *inference, Decl *parameter)
+{
+    Checker *c = inference->c;
+    if (parameter->flags & DECL_PACK)
+        return type_pack(c, NULL, 0);
+    if (!parameter->value)
+        return NULL;
+    Context x;
+    bool is_complete;
+    context_enter(&x, c, parameter, arguments_so_far(inference, &is_complete));
+    const Type *argument = check_generic_argument(&x, parameter->value);
+    context_leave(&x);
+    return argument;
+}
+
+// An integer argument for `T : __BuiltinFloatingPointType` makes T a float.
+static void promote_to_bounds(Inference *inference)
+{
+    Checker *c = inference->c;
+    VEC_EACH (bound, decl_bounds(c, inference->decl)) {
+        if (bound->kind != CONSTRAINT_CONFORMS || bound->left->kind != TYPE_PARAMETER ||
+            bound->right->symbolic || bound->left->index < inference->fixed)
+            continue;
+        const Type **slot = &inference->slots[bound->left->index];
+        if (!*slot || (*slot)->kind != TYPE_SCALAR || scalar_is_float((*slot)->scalar) ||
+            !check_is_prelude(c, bound->right->decl ? bound->right->decl : inference->decl) ||
+            check_conforms(c, *slot, bound->right))
+            continue;
+        if (check_conforms(c, c->float_type, bound->right) && type_scalars(c, bound->left))
+            *slot = c->float_type;
+    }
+}
+
+const TypeList *inference_finish(Inference *inference)
+{
+    Checker *c = inference->c;
+    const DeclVec *generics = &inference->decl->generics;
+    uint32_t offset = symbol_of(c, inference->decl)->generic_offset;
+    if (!inference->exact && decl_is_callable(inference->decl))
+        promote_to_bounds(inference);
+    bool is_complete = true;
+    for (uint32_t i = 0; i < generics->count; i++)
+        is_complete &= inference->slots[offset + i] != NULL;
+    if (!is_complete && (decl_is_callable(inference->decl) || inference->decl->kind == DECL_EXTENSION))
+        infer_from_bounds(inference);
+    for (uint32_t i = 0; i < generics->count; i++)
+        if (!inference->slots[offset + i] &&
+            !(inference->slots[offset + i] = default_argument(inference, generics->items[i])))
+            return NULL;
+    bool lacks_this = inference->decl->kind == DECL_INTERFACE;
+    return type_list(c, inference->slots, inference->count - lacks_this);
+}

@@ -1,0 +1,254 @@
+// Finds what a name means where it is written, from the innermost scope outwards.
+
+#include "core/check/expression.h"
+
+#include <string.h>
+
+// How far outside a scope its imports lie, and the prelude outside those.
+enum { DISTANCE_IMPORTED = 100, DISTANCE_PRELUDE = 200, DISTANCE_SCOPE = 1000 };
+
+typedef struct Search {
+    Context *x;
+    const Name *name;
+    Loc loc;
+    uint32_t distance;
+    Lookup result;
+} Search;
+
+static bool is_public(Checker *c, Decl *decl)
+{
+    const Decl *module = symbol_of(c, decl)->module;
+    if (decl->flags & (DECL_PUBLIC | DECL_INTERNAL | DECL_PRIVATE))
+        return decl->flags & DECL_PUBLIC;
+    if (!(module->flags & DECL_HAS_MODULE_NAME) || module->flags & DECL_PUBLIC)
+        return true;
+    Decl *parent = decl->parent;
+    bool inherits = parent->kind == DECL_INTERFACE || parent->kind == DECL_ENUM ||
+                    parent->kind == DECL_BUFFER ||
+                    (decl_is_aggregate(parent) && module->language_version >= 2026);
+    return decl->kind == DECL_NAMESPACE || (inherits && is_public(c, parent));
+}
+
+static bool is_inside_type_of(Context *x, Decl *member)
+{
+    Checker *c = x->c;
+    Decl *owner = member->parent;
+    const Decl *type = decl_is_aggregate(owner) ? ref_self_type(c, ref_identity(c, owner))->decl : owner;
+    for (Decl *around = x->decl; around; around = around->parent)
+        if (around == owner || (around->kind == DECL_EXTENSION && type && decl_type(c, around)->decl == type))
+            return true;
+    return false;
+}
+
+bool lookup_can_access(Context *x, Decl *decl)
+{
+    Checker *c = x->c;
+    Decl *module = symbol_of(c, decl)->module;
+    if (!c->dialect->is_slang || x->in_prelude || module == c->prelude || x->witness_for)
+        return true;
+    if (decl->flags & DECL_PRIVATE)
+        return is_inside_type_of(x, decl);
+    return module == symbol_of(c, x->decl)->module || is_public(c, decl);
+}
+
+static bool is_declared_yet(const Search *search, const Decl *decl)
+{
+    const Context *x = search->x;
+    Loc first_of_prelude = x->c->compile->prelude_start;
+    return !x->c->dialect->declare_before_use || decl->loc <= search->loc || decl->loc >= first_of_prelude ||
+           !search->loc || symbol_of(x->c, x->decl)->per_instance || decl->kind == DECL_NAMESPACE;
+}
+
+static void add_found(Search *search, Found found)
+{
+    VEC_EACH (earlier, &search->result.found)
+        if (earlier->ref.decl == found.ref.decl && earlier->ref.arguments == found.ref.arguments)
+            return;
+    if (lookup_can_access(search->x, found.ref.decl))
+        VEC_PUSH(search->x->c->arena, &search->result.found, found);
+    else
+        search->result.hidden = found.ref.decl;
+}
+
+// Functions of one name gather from several scopes; anything else hides what lies further out.
+static bool is_settled(const Search *search)
+{
+    VEC_EACH (found, &search->result.found)
+        if (!decl_is_callable(found->ref.decl))
+            return true;
+    return search->result.local;
+}
+
+static void search_entries(Search *search, const Entry *entry)
+{
+    Checker *c = search->x->c;
+    Decl *here = symbol_of(c, search->x->decl)->module;
+    for (; entry; entry = entry->next) {
+        Decl *decl = entry->decl, *module = symbol_of(c, decl->parent)->module;
+        if ((decl->kind != DECL_NAMESPACE && !scope_sees(c, here, module)) || !is_declared_yet(search, decl))
+            continue;
+        uint32_t further = module == here ? 0 : module == c->prelude ? DISTANCE_PRELUDE : DISTANCE_IMPORTED;
+        add_found(search, (Found){{decl, c->no_arguments, 0}, NULL, search->distance + further});
+    }
+}
+
+static Decl *using_target(Checker *c, Decl *using)
+{
+    Symbol *symbol = symbol_of(c, using);
+    if (symbol->type_progress == PROGRESS_NONE) {
+        symbol->type_progress = PROGRESS_STARTED;
+        Context x;
+        context_enter(&x, c, using, NULL);
+        Expr *target = check_any(&x, using->type);
+        if (target->kind == EXPR_NAMESPACE)
+            symbol->scope = target->ref.decl;
+        else if (target->kind == EXPR_OVERLOADS && target->overloads->found.count)
+            symbol->scope = target->overloads->found.items[0].ref.decl;
+        else if (target->kind == EXPR_GLOBAL || target->kind == EXPR_TYPE)
+            symbol->scope = target->kind == EXPR_TYPE ? target->type->decl : target->ref.decl;
+        else if (!expr_is_poison(target))
+            check_error(&x, using->loc, CODE_BAD_DECLARATION, "'using' must name a namespace");
+        context_leave(&x);
+    }
+    return symbol->scope;
+}
+
+static void search_using(Search *search, Decl *using)
+{
+    Checker *c = search->x->c;
+    Decl *target = using_target(c, using);
+    if (target && target->kind == DECL_NAMESPACE)
+        search_entries(search, scope_find(c, target, search->name));
+    else if (target && target->name == search->name)
+        search_entries(search, scope_find(c, target->parent, search->name));
+}
+
+static void search_namespace(Search *search, Decl *scope)
+{
+    Checker *c = search->x->c;
+    if (!search->x->in_prelude)
+        search_entries(search, scope_find_user(c, scope, search->name));
+    const DeclVec *usings = &symbol_of(c, symbol_of(c, scope)->scope)->usings;
+    for (uint32_t i = 0; i < usings->count && !is_settled(search); i++)
+        if (symbol_of(c, usings->items[i])->module == symbol_of(c, search->x->decl)->module)
+            search_using(search, usings->items[i]);
+    if (is_settled(search))
+        return;
+    const BuiltinName *builtin = scope->kind == DECL_MODULE ? builtin_name(c, search->name) : NULL;
+    search->result.builtin = builtin;
+    if (!builtin || !builtin->type)
+        search_entries(search, scope_find(c, scope, search->name));
+}
+
+static void search_members(Search *search, Decl *aggregate)
+{
+    Checker *c = search->x->c;
+    const Symbol *symbol = symbol_of(c, aggregate);
+    Ref ref = {aggregate, type_list_prefix(c, search->x->arguments, symbol->generic_total), 0};
+    // While its header is read, only what the declaration itself holds can be named.
+    if (symbol->type_progress == PROGRESS_STARTED || symbol->bases_progress == PROGRESS_STARTED ||
+        symbol->bounds_progress == PROGRESS_STARTED) {
+        for (const Entry *entry = scope_find(c, aggregate, search->name); entry; entry = entry->next)
+            if (!decl_is_instance_member(entry->decl) && aggregate->kind != DECL_EXTENSION)
+                add_found(search, (Found){{entry->decl, ref.arguments, 0}, NULL, search->distance});
+        return;
+    }
+    FoundVec found = {0};
+    lookup_members(c, ref_self_type(c, ref), search->name, &found);
+    VEC_EACH (member, &found)
+        add_found(search, (Found){member->ref, member->owner, search->distance + member->distance});
+}
+
+static void search_locals(Search *search, const Local *local)
+{
+    for (; local && !is_settled(search); local = local->previous) {
+        if (local->name == search->name)
+            search->result.local = local;
+        else if (local->decl && local->decl->kind == DECL_USING)
+            search_using(search, local->decl);
+    }
+}
+
+static void search_declaration(Search *search, Decl *decl)
+{
+    Checker *c = search->x->c;
+    VEC_EACH (generic, &decl->generics) {
+        if ((*generic)->name == search->name) {
+            add_found(search, (Found){{*generic, search->x->arguments, 0}, NULL, search->distance});
+            return;
+        }
+    }
+    if (decl->kind == DECL_MODULE || decl->kind == DECL_NAMESPACE)
+        search_namespace(search, decl);
+    else if (decl_is_aggregate(decl) && !symbol_of(c, decl)->is_synthesized)
+        search_members(search, decl);
+    if (!search->result.found.count)
+        search_locals(search, symbol_of(c, decl)->locals);
+}
+
+// As in C++, a method of HLSL hides the free functions of its name.
+static bool hides_outer_scopes(const Search *search, Decl *scope)
+{
+    return search->result.found.count && !decl_is_slang(search->x->c, scope) && scope->kind != DECL_NAMESPACE;
+}
+
+Lookup lookup_name(Context *x, const Name *name, Loc loc)
+{
+    Search search = {.x = x, .name = name, .loc = loc};
+    if (x->function) {
+        search.result.local = map_get_pointer(&x->function->names, MAP_KEY(name));
+        // A using directive has no name of its own, and is filed under none.
+        if (!search.result.local && map_get_pointer(&x->function->names, 0))
+            search_locals(&search, x->locals);
+    }
+    for (Decl *decl = x->decl; decl && !is_settled(&search); decl = decl->parent) {
+        search_declaration(&search, decl);
+        if (hides_outer_scopes(&search, decl))
+            break;
+        search.distance += DISTANCE_SCOPE;
+    }
+    return search.result;
+}
+
+Lookup lookup_in_namespace(Context *x, Decl *scope, const Name *name, Loc loc)
+{
+    Search search = {.x = x, .name = name, .loc = loc};
+    search_namespace(&search, scope);
+    return search.result;
+}
+
+// Whether one insertion, deletion, change or swap of neighbours turns one into the other.
+static bool is_one_edit_away(const char *a, const char *b)
+{
+    while (*a && *a == *b)
+        a++, b++;
+    if (!*a || !*b)
+        return strlen(a) + strlen(b) == 1;
+    return !strcmp(a + 1, b + 1) || !strcmp(a + 1, b) || !strcmp(a, b + 1) ||
+           (a[0] == b[1] && a[1] == b[0] && !strcmp(a + 2, b + 2));
+}
+
+static const char *suggest_member(const Decl *scope, const Name *name)
+{
+    VEC_EACH (member, &scope->members) {
+        const char *nested = (*member)->kind == DECL_BUFFER ? suggest_member(*member, name) : NULL;
+        if (nested || ((*member)->name && is_one_edit_away((*member)->name->text, name->text)))
+            return nested ? nested : (*member)->name->text;
+    }
+    return NULL;
+}
+
+const char *lookup_suggest(Context *x, const Type *owner, const Name *name)
+{
+    if (name->length < 3 || x->c->compile->error_count > 20)
+        return NULL;
+    if (owner)
+        return owner->decl ? suggest_member(owner->decl, name) : NULL;
+    for (const Local *local = x->locals; local; local = local->previous)
+        if (local->name && is_one_edit_away(local->name->text, name->text))
+            return local->name->text;
+    const char *suggestion = NULL;
+    for (const Decl *scope = x->decl; scope && !suggestion; scope = scope->parent)
+        suggestion = suggest_member(scope, name);
+    return suggestion;
+}

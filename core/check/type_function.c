@@ -1,0 +1,231 @@
+// Types and values that are computed from others. Each stays symbolic until its operands are known.
+
+#include "core/check/expression.h"
+
+static bool is_differential_of_itself(Checker *c, const Type *type)
+{
+    return (type->kind == TYPE_MEMBER && type->name == c->names.differential) || type_scalars(c, type);
+}
+
+// Which specialization of a template applies is not known until its arguments are.
+static bool awaits_specialization(Checker *c, const Type *type)
+{
+    return type->kind == TYPE_STRUCT && type->symbolic && symbol_of(c, type->decl)->specializations.count;
+}
+
+const Type *type_member(Checker *c, const Type *owner, const Name *name)
+{
+    if (owner->kind == TYPE_ERROR)
+        return owner;
+    if (type_is_opaque(owner) || type_is_existential(owner) || awaits_specialization(c, owner)) {
+        if (name == c->names.differential && is_differential_of_itself(c, owner))
+            return owner;
+        return type_intern(c, &(Type){.kind = TYPE_MEMBER, .element = owner, .name = name});
+    }
+    if (name == c->names.differential && type_is_numeric(c, owner))
+        return type_plain(c, owner);
+
+    FoundVec found = {0};
+    lookup_members(c, owner, name, &found);
+    VEC_EACH (member, &found) {
+        Decl *decl = member->ref.decl;
+        if (decl->kind != DECL_ASSOCIATED_TYPE && !decl_is_callable(decl) && !decl->generics.count)
+            return ref_type(c, member->ref);
+    }
+    return name == c->names.differential ? differential_synthesize(c, owner) : c->error;
+}
+
+const Type *type_constant(Checker *c, Ref constant)
+{
+    bool is_open = constant.arguments->symbolic && decl_is_requirement(constant.decl) &&
+                   type_is_opaque(constant.arguments->items[check_this_index(c, constant.decl)]);
+    if (!is_open)
+        constant = check_resolve(c, constant);
+    if (constant.decl->kind == DECL_ENUM_CASE)
+        return type_value(c, enum_case_value(c, constant.decl));
+    if (is_open || check_storage(c, constant.decl) == STORAGE_SPECIALIZATION)
+        return type_intern(
+            c, &(Type){.kind = TYPE_CONSTANT, .decl = constant.decl, .arguments = constant.arguments});
+
+    Expr *initializer =
+        check_storage(c, constant.decl) == STORAGE_CONSTANT ? check_initializer(c, constant) : NULL;
+    if (!initializer)
+        return c->error;
+    Context x;
+    context_enter(&x, c, constant.decl, constant.arguments);
+    const Type *value = constant_as_type(&x, initializer);
+    context_leave(&x);
+    return value ? value : c->error;
+}
+
+static bool is_value(const Type *type, int64_t value)
+{
+    return type->kind == TYPE_VALUE && type->value == value;
+}
+
+// Sums and products are kept in one order, so that N + 1 and 1 + N are the same size.
+static const Type *simplify_binary(Checker *c, Operator op, const Type *left, const Type *right)
+{
+    if ((op == OPERATOR_ADD || op == OPERATOR_MULTIPLY) &&
+        (left->kind == TYPE_VALUE || (right->kind != TYPE_VALUE && left->id > right->id)))
+        return type_operation(c, op, (const Type *[]){right, left}, 2);
+    if (op == OPERATOR_SUBTRACT && right->kind == TYPE_VALUE)
+        return type_operation(
+            c, OPERATOR_ADD, (const Type *[]){left, type_value(c, (int64_t)(0 - (uint64_t)right->value))}, 2);
+    if ((op == OPERATOR_ADD && is_value(right, 0)) || (op == OPERATOR_MULTIPLY && is_value(right, 1)))
+        return left;
+    if ((op == OPERATOR_ADD || op == OPERATOR_MULTIPLY) && right->kind == TYPE_VALUE &&
+        left->kind == TYPE_OPERATION && left->op == op && left->arguments->count == 2 &&
+        left->arguments->items[1]->kind == TYPE_VALUE) {
+        const Type *constant = type_operation(c, op, (const Type *[]){left->arguments->items[1], right}, 2);
+        return type_operation(c, op, (const Type *[]){left->arguments->items[0], constant}, 2);
+    }
+    return NULL;
+}
+
+const Type *type_operation(Checker *c, Operator op, const Type *const *operands, uint32_t count)
+{
+    const Type *first = operands[0], *last = operands[count - 1];
+    if (count == 3 && first->kind == TYPE_VALUE)
+        return operands[first->value ? 1 : 2];
+    if (count < 3 && first->kind == TYPE_VALUE && last->kind == TYPE_VALUE) {
+        int64_t result;
+        return constant_integer_operation(op, true, first->value, last->value, &result)
+                   ? type_value(c, result)
+                   : c->error;
+    }
+    const Type *simpler = count == 2 ? simplify_binary(c, op, first, last) : NULL;
+    if (simpler)
+        return simpler;
+    return type_intern(c,
+                       &(Type){.kind = TYPE_OPERATION, .op = op, .arguments = type_list(c, operands, count)});
+}
+
+typedef struct Extent {
+    int64_t size, alignment; // a size below zero is unknown
+} Extent;
+
+static int64_t align_up(int64_t size, int64_t alignment)
+{
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+static Extent natural_extent(Checker *c, const Type *type);
+
+static Extent repeated_extent(Checker *c, const Type *element, int64_t count)
+{
+    Extent extent = natural_extent(c, element);
+    if (extent.size < 0 || count < 0 || __builtin_mul_overflow(extent.size, count, &extent.size) ||
+        extent.size > INT32_MAX)
+        extent.size = -1;
+    return extent;
+}
+
+static Extent aggregate_extent(Checker *c, const Type *type)
+{
+    Extent whole = {0, 1};
+    VEC_EACH (field, check_fields(c, type)) {
+        Extent part = natural_extent(c, field->type);
+        if (part.size < 0 || field->bit_width)
+            return (Extent){-1, 1};
+        whole.size = align_up(whole.size, part.alignment) + part.size;
+        whole.alignment = part.alignment > whole.alignment ? part.alignment : whole.alignment;
+    }
+    whole.size = align_up(whole.size, whole.alignment);
+    return whole;
+}
+
+static Extent natural_extent(Checker *c, const Type *type)
+{
+    switch (type->kind) {
+    case TYPE_VOID: return (Extent){0, 1};
+    case TYPE_SCALAR: return (Extent){scalar_bits(type->scalar) / 8, scalar_bits(type->scalar) / 8};
+    case TYPE_POINTER: return (Extent){8, 8};
+    case TYPE_ENUM: return natural_extent(c, type->element);
+    case TYPE_VECTOR:
+    case TYPE_MATRIX: return repeated_extent(c, type->element, type_component_count(type));
+    case TYPE_ARRAY:
+        return repeated_extent(c, type->element,
+                               type->count && type->count->kind == TYPE_VALUE ? type->count->value : -1);
+    case TYPE_STRUCT:
+    case TYPE_TUPLE:
+    case TYPE_PACK: return type_is_handle(type) ? (Extent){-1, 1} : aggregate_extent(c, type);
+    default: return (Extent){-1, 1};
+    }
+}
+
+static const Type *query_numeric(Checker *c, Functor functor, const Type *type)
+{
+    const Type *element = type_element(type);
+    uint32_t scalars = element->kind == TYPE_SCALAR ? 1U << element->scalar : 0;
+    switch (functor) {
+    case FUNCTOR_WIDTH: return type_value(c, type_component_count(type));
+    case FUNCTOR_BITS: return type_value(c, scalars ? scalar_bits(element->scalar) : 0);
+    case FUNCTOR_IS_FLOAT: return type_value(c, (scalars & SCALARS_FLOAT) != 0);
+    case FUNCTOR_IS_SIGNED: return type_value(c, (scalars & SCALARS_SIGNED) != 0);
+    case FUNCTOR_IS_INTEGER: return type_value(c, (scalars & SCALARS_INTEGER) != 0);
+    case FUNCTOR_IS_BOOL: return type_value(c, (scalars & SCALARS_BOOL) != 0);
+    case FUNCTOR_IS_VECTOR: return type_value(c, type->kind == TYPE_VECTOR);
+    default: return type_value(c, type->kind == TYPE_MATRIX);
+    }
+}
+
+static const Type *query_pack(Checker *c, Functor functor, const Type *type)
+{
+    const Type *pack = type->kind == TYPE_TUPLE ? type->element : type;
+    if (functor == FUNCTOR_COUNT && (type->kind == TYPE_ARRAY || type->kind == TYPE_VECTOR))
+        return type->count ? type->count : c->error;
+    if (pack->kind != TYPE_PACK)
+        return pack->symbolic ? NULL : c->error;
+    const TypeList *list = pack->arguments;
+    for (uint32_t i = 0; i < list->count; i++)
+        if (type_is_pack(list->items[i]))
+            return NULL;
+    if (functor == FUNCTOR_COUNT)
+        return type_value(c, list->count);
+    if (functor < FUNCTOR_TRIM_FIRST)
+        return list->count ? list->items[functor == FUNCTOR_FIRST ? 0 : list->count - 1] : c->error;
+    if (list->count)
+        pack = type_pack(c, list->items + (functor == FUNCTOR_TRIM_FIRST), list->count - 1);
+    return type->kind == TYPE_TUPLE ? type_tuple(c, pack) : pack;
+}
+
+// NULL while the answer depends on a generic parameter.
+static const Type *apply_functor(Checker *c, Functor functor, const Type *first, const Type *second)
+{
+    switch (functor) {
+    case FUNCTOR_SCALAR:
+        return type_is_opaque(first) && !type_scalars(c, first) ? NULL : type_plain(c, type_element(first));
+    case FUNCTOR_RESHAPE:
+        return type_is_opaque(first) && !type_scalars(c, first) ? NULL : type_reshape(c, first, second);
+    case FUNCTOR_VECTOR:
+        return second->symbolic ? NULL : is_value(second, 1) ? first : type_vector_of(c, first, second);
+    case FUNCTOR_SIZE:
+    case FUNCTOR_ALIGNMENT: {
+        Extent extent = natural_extent(c, first);
+        return extent.size < 0 ? NULL
+                               : type_value(c, functor == FUNCTOR_SIZE ? extent.size : extent.alignment);
+    }
+    case FUNCTOR_IS:
+        if (first == second || (type_is_existential(second) && check_conforms(c, first, second)))
+            return type_value(c, 1);
+        return first->symbolic || second->symbolic ? NULL : type_value(c, type_plain(c, first) == second);
+    case FUNCTOR_CAST:
+        return second->kind == TYPE_VALUE ? type_value(c, constant_wrap(first->scalar, second->value)) : NULL;
+    default:
+        if (functor == FUNCTOR_COUNT || functor >= FUNCTOR_FIRST)
+            return query_pack(c, functor, first);
+        return first->symbolic ? NULL : query_numeric(c, functor, first);
+    }
+}
+
+const Type *type_functor(Checker *c, Functor functor, const Type *first, const Type *second)
+{
+    if (first->kind == TYPE_ERROR || (second && second->kind == TYPE_ERROR))
+        return c->error;
+    const Type *known = apply_functor(c, functor, first, second);
+    if (known)
+        return known;
+    const TypeList *operands = type_list(c, (const Type *[]){first, second}, second ? 2 : 1);
+    return type_intern(c, &(Type){.kind = TYPE_FUNCTOR, .index = functor, .arguments = operands});
+}
