@@ -146,6 +146,7 @@ paths:
         '401': {$ref: '#/components/responses/Problem'}
         '403': {$ref: '#/components/responses/Problem'}
         '404': {$ref: '#/components/responses/Problem'}
+        '503': {$ref: '#/components/responses/Busy'}
   /v1/results/{key}:
     delete:
       operationId: purgeResult

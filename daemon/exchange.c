@@ -8,6 +8,8 @@
 #include <poll.h>
 #include <string.h>
 
+enum { FREE_REPLY_BYTES = 256 << 10, REPLY_BUDGET = 512 << 20 };
+
 const char *exchange_header(const Exchange *exchange, const char *name)
 {
     return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
@@ -86,11 +88,22 @@ void reply_with(Exchange *exchange, unsigned status, const char *type, struct MH
 
 static struct MHD_Response *response_from_bytes(KilnBytes bytes)
 {
-    return MHD_create_response_from_buffer(bytes.size, (void *)bytes.data, MHD_RESPMEM_MUST_COPY);
+    return MHD_create_response_from_buffer(bytes.size, (void *)bytes.data, MHD_RESPMEM_PERSISTENT);
 }
 
 void reply_bytes(Exchange *exchange, unsigned status, const char *type, KilnBytes bytes)
 {
+    exchange->reply_bytes = bytes.size > FREE_REPLY_BYTES ? exchange->arena.reserved : 0;
+    if (exchange->reply_bytes &&
+        atomic_fetch_add(&exchange->service->reply_bytes, exchange->reply_bytes) > REPLY_BUDGET) {
+        exchange->service->reply_bytes -= exchange->reply_bytes;
+        exchange->reply_bytes = 0;
+        exchange->cache = NULL;
+        arena_free(&exchange->arena);
+        exchange->arena = (Arena){0};
+        reply_refusal(exchange, 503, "too many large replies are waiting for their clients");
+        return;
+    }
     reply_with(exchange, status, type, response_from_bytes(bytes));
 }
 

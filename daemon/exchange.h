@@ -31,6 +31,7 @@ typedef struct Exchange {
     bool is_in_hand, is_suspended;
     struct MHD_Response *response;
     unsigned status;
+    size_t reply_bytes;            // its share of Service.reply_bytes
     const char *cache, *detail;    // for the log
     void (*closed)(void *context); // when the connection is done with the reply
     void *context;
@@ -60,7 +61,7 @@ json_t *exchange_parse_body(Exchange *exchange, Problem *problem);
 
 // A reply may free the exchange at any moment, so it is the last thing done with it.
 void reply_with(Exchange *exchange, unsigned status, const char *type, struct MHD_Response *response);
-void reply_bytes(Exchange *exchange, unsigned status, const char *type, KilnBytes bytes); // copies them
+void reply_bytes(Exchange *exchange, unsigned status, const char *type, KilnBytes bytes); // in its arena
 void reply_json(Exchange *exchange, unsigned status, json_t *value);                      // takes it over
 void reply_problem(Exchange *exchange, Problem problem);
 void reply_refusal(Exchange *exchange, unsigned status, const char *detail);

@@ -5,6 +5,7 @@
 
 #include "api/clock.h"
 #include "daemon/admission.h"
+#include "daemon/linger.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -40,6 +41,7 @@ struct Server {
     bool logs_requests;
     _Atomic uint64_t next_id;
     atomic_size_t in_hand, body_bytes;
+    atomic_uint lingering;
     pthread_mutex_t lock;
     LIST_HEAD(, Peer) peers;
 };
@@ -179,13 +181,11 @@ static enum MHD_Result send_reply(Exchange *exchange)
                               : MHD_NO;
 }
 
-// A refusal before the body closes the connection, and a client that is still sending would lose the reply.
-// So the body is read and dropped, unless the client waits to be asked for it, or it is huge.
+// A refusal before the body costs the connection, so a small body is read and dropped instead.
 static bool refuses_at_once(const Exchange *exchange)
 {
     const char *length = exchange_header(exchange, "Content-Length");
-    unsigned long long limit = exchange->refusal.status == 413 ? 0 : DRAINED_BYTES;
-    return exchange_header(exchange, "Expect") || (length && strtoull(length, NULL, 10) > limit);
+    return exchange_header(exchange, "Expect") || (length && strtoull(length, NULL, 10) > FREE_BODY_BYTES);
 }
 
 static enum MHD_Result begin(Server *server, Exchange *exchange, Peer *peer)
@@ -247,7 +247,10 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     if (*upload_size) {
         receive(server, exchange, upload, *upload_size);
         peer->uploaded += *upload_size;
-        peer->deadline += (int64_t)*upload_size * SECOND / SLOWEST_BYTES_PER_SECOND;
+        // Time that a burst earns is not saved up, or a large body could hold its memory for an hour.
+        int64_t earned = peer->deadline + (int64_t)*upload_size * SECOND / SLOWEST_BYTES_PER_SECOND;
+        int64_t latest = clock_now() + server->service->config->request_timeout;
+        peer->deadline = earned < latest ? earned : latest;
         *upload_size = 0;
         return peer->uploaded > DRAINED_BYTES ? MHD_NO : MHD_YES;
     }
@@ -284,11 +287,14 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
         return;
     peer_of(connection)->deadline = clock_now() + (int64_t)IDLE_SECONDS * SECOND;
     account(server, exchange, code == MHD_REQUEST_TERMINATED_COMPLETED_OK);
+    if (exchange->response && !exchange->is_in_hand && code == MHD_REQUEST_TERMINATED_COMPLETED_OK)
+        linger_start(&server->lingering, exchange->socket);
     if (exchange->closed)
         exchange->closed(exchange->context);
     if (exchange->response)
         MHD_destroy_response(exchange->response);
     drop_body(server, exchange);
+    server->service->reply_bytes -= exchange->reply_bytes;
     server->in_hand -= exchange->is_in_hand;
     arena_free(&exchange->arena);
     free(exchange);
@@ -361,8 +367,11 @@ Server *server_start(Service *service)
 
 void server_stop(Server *server)
 {
-    if (server)
-        MHD_stop_daemon(server->daemon);
+    if (!server)
+        return;
+    MHD_stop_daemon(server->daemon);
+    while (server->lingering)
+        clock_sleep(MILLISECOND);
     free(server);
 }
 

@@ -27,6 +27,7 @@ struct Service {
     Metrics metrics;
     _Atomic Phase phase;
     atomic_uint batches;
+    atomic_size_t reply_bytes; // of large replies that their clients have not read yet
     int64_t started_at;
 };
 

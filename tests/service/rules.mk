@@ -4,6 +4,7 @@ SERVICE_PYTHON = KILN_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/service:tests/r
 
 TEST_SUITES += test-service $(if $(and $(CI),$(filter release,$(MODE))),test-deploy)
 BENCHMARKS += bench-service
+FUZZ_SEEDS_service_request := tests/service/seeds
 
 .PHONY: test-service test-deploy bench-service
 

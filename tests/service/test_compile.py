@@ -105,6 +105,7 @@ class Compile(Case):
     def test_limits(self):
         daemon = self.daemon()
         self.assertIn("64 MiB", daemon.compile(b"", 413, headers={"Content-Length": str((64 << 20) + 1)})["detail"])
+        self.assertIn("64 MiB", daemon.compile(bytes((64 << 20) + 1), 413)["detail"])
         self.assertIn("64 MiB", daemon.compile((bytes(1 << 20) for _ in range(65)), 413)["detail"])
         self.assertIn("32 MiB", daemon.call("POST", "/v1/compile?input=a.slang&target=spirv", bytes((32 << 20) + 1)).json["detail"])
         self.assertIn("20,000", daemon.compile(request("", files={f"{i}.h": "" for i in range(20000)}), 413)["detail"])

@@ -9,7 +9,7 @@ import signal
 import socket
 import time
 
-from harness import BUILD, Case, code, long_shader, request, shader, wait_for
+from harness import BUILD, Case, code, long_shader, request, sha256, shader, wait_for
 
 
 def batch(text, **permutations):
@@ -106,6 +106,18 @@ class Queue(Case):
                 for _ in range(400):
                     client.sendall(b"x")
                     time.sleep(0.05)
+
+    def test_clients_that_do_not_read_hold_bounded_memory(self):
+        daemon = self.daemon()
+        blob = bytes(30 << 20)
+        daemon.call("PUT", f"/v1/blobs/{sha256(blob)}", blob)
+        connections = [daemon.send("GET", f"/v1/blobs/{sha256(blob)}") for _ in range(30)]
+        responses = [connection.getresponse() for connection in connections]
+        self.assertIn(sum(response.status == 200 for response in responses), range(10, 20))
+        for each in responses + connections:
+            each.close()
+        wait_for(lambda: daemon.stats()["connections"] == 1)
+        self.assertEqual(daemon.call("GET", f"/v1/blobs/{sha256(blob)}").status, 200)
 
     def test_overload(self):
         """2,000 connections: 200 drip bytes, and the others each send a new shader as soon as they are answered."""
