@@ -72,6 +72,7 @@ static const Flag flags[] = {
     SELECT("-matrix-layout-row-major", "matrix_layout", "row_major"),
     SWITCH("-allow-glsl", "allow_glsl"),
     SWITCH("-unscoped-enum", "unscoped_enum"),
+    SWITCH("-check-imports", "check_imports"),
     SWITCH("-disable-short-circuit", "disable_short_circuit"),
     SWITCH("-disable-dynamic-dispatch", "disable_dynamic_dispatch"),
     SWITCH("-zero-initialize", "zero_initialize"),
