@@ -286,6 +286,16 @@ static void read_function_header(BitcodeReader *r)
     VEC_PUSH(r->arena, &r->values, &function->value);
 }
 
+// [name, type, address space, target]
+static void read_alias(BitcodeReader *r)
+{
+    LlGlobal *alias = take_new_global(r);
+    bits_take(&r->in);
+    LlType *type = ll_pointer(r->module, NULL, (uint32_t)bits_take(&r->in));
+    ll_define_alias(r->module, alias, bitcode_value(r, bits_take(&r->in), type));
+    VEC_PUSH(r->arena, &r->values, &alias->value);
+}
+
 static void read_module_record(BitcodeReader *r)
 {
     switch (r->in.code) {
@@ -298,8 +308,8 @@ static void read_module_record(BitcodeReader *r)
     case MODULE_VARIABLE: read_variable(r); break;
     case MODULE_FUNCTION: read_function_header(r); break;
     case MODULE_ASSEMBLY: ll_fail(r->module, CODE_UNSUPPORTED, "inline assembly is not supported");
-    case MODULE_ALIAS:
-    case MODULE_IFUNC: ll_fail(r->module, CODE_UNSUPPORTED, "aliases are not supported");
+    case MODULE_ALIAS: read_alias(r); break;
+    case MODULE_IFUNC: ll_fail(r->module, CODE_UNSUPPORTED, "ifunc is not supported");
     default: break;
     }
 }

@@ -243,6 +243,14 @@ static LlValue *apply_mangled_type(LlBuilder *b, LlValue *argument, const LlType
     return ll_view(b, argument, mangled->element);
 }
 
+// SYCL's half and bfloat16 are classes around one number.
+static LlType *unwrapped(LlType *type)
+{
+    return type->kind == LL_TYPE_STRUCT && type->member_count == 1 && type->members[0]->bits
+               ? type->members[0]
+               : type;
+}
+
 LlValue *builtin_lower_call(LlBuilder *b, LlValue *call)
 {
     LlModule *module = b->module;
@@ -259,12 +267,20 @@ LlValue *builtin_lower_call(LlBuilder *b, LlValue *call)
     bool returns_in_memory =
         view.count && callee->content->member_count && callee->arguments[0].flags & LL_HAS(STRUCT_RETURN);
     if (returns_in_memory && callee->arguments[0].element) {
-        view.type = callee->arguments[0].element;
+        view.type = unwrapped(callee->arguments[0].element);
         view.arguments++;
         view.count--;
     }
     for (uint32_t i = 0; i < view.count && i < symbol->parameters.count; i++)
         view.arguments[i] = apply_mangled_type(b, view.arguments[i], symbol->parameters.items[i].type);
+
+    for (uint32_t i = 0, first = call->operand_count - 1 - view.count;
+         first + i < callee->content->member_count; i++) {
+        const LlValue *parameter = &callee->arguments[first + i];
+        if (i < view.count && parameter->flags & LL_HAS(BY_VALUE) && parameter->element &&
+            unwrapped(parameter->element)->bits)
+            view.arguments[i] = ll_load(b, unwrapped(parameter->element), view.arguments[i]);
+    }
 
     LlValue *result = friendly ? builtin_lower_friendly(&view) : builtin_lower_opencl(&view);
     if (!result)

@@ -87,6 +87,8 @@ static LlValue *lower_instruction(BuiltinCall *call, uint32_t op, const char *po
     LlModule *module = call->module;
     if (op == SpvOpLoad || op == SpvOpStore)
         return lower_access(call, op == SpvOpLoad);
+    if (op == SpvOpAbortKHR)
+        return ll_spirv(b, op, NULL, LL_LIST(builtin_argument(call, 0), call->arguments[0]));
     if (op == SpvOpSampledImage)
         return lower_sampled_image(call);
     if (op == SpvOpBuildNDRange && call->count == 3)

@@ -24,11 +24,28 @@ static uint32_t texel_extension(const BuiltinCall *call)
     return name[length - 2] == 'u' ? SpvImageOperandsZeroExtendMask : SpvImageOperandsSignExtendMask;
 }
 
+// The bits of a sampler: normalized coordinates, three of addressing, and two of filtering.
+static LlValue *constant_sampler(BuiltinCall *call, LlValue *value, LlType *type)
+{
+    LlModule *module = call->module;
+    if (value->op == LL_LOAD && value->operands[0]->op == LL_VARIABLE &&
+        ll_as_global(value->operands[0])->constant && ll_as_global(value->operands[0])->initializer)
+        value = ll_as_global(value->operands[0])->initializer;
+    if (value->op != LL_NUMBER)
+        ll_fail(module, CODE_KERNEL_INEXPRESSIBLE, "a sampler's initializer must be a constant");
+    uint32_t bits = (uint32_t)value->bits;
+    return builtin_instruction(call->b, SpvOpConstantSampler, type,
+                               LL_LIST(ll_int32(module, bits >> 1 & 7), ll_int32(module, bits & 1),
+                                       ll_int32(module, bits >> 5 & 1)));
+}
+
 // read_imageT(image, sampler, coordinate [, level | gradient x, gradient y])
 static LlValue *lower_sample(BuiltinCall *call, Handle image)
 {
     LlModule *module = call->module;
     LlValue **in = call->arguments;
+    if (ll_is_integer(in[1]->type)) // as SPIR 1.2 had it
+        in[1] = constant_sampler(call, in[1], handle_target_type(module, &(Handle){.op = SpvOpTypeSampler}));
     image.op = SpvOpTypeSampledImage;
     LlValue *sampled =
         builtin_instruction(call->b, SpvOpSampledImage, handle_target_type(module, &image), in, 2);
@@ -47,7 +64,8 @@ static LlValue *lower_sample(BuiltinCall *call, Handle image)
 static LlValue *lower_read(BuiltinCall *call)
 {
     Handle image = image_argument(call);
-    if (!ll_is_integer(builtin_argument(call, 1)->type))
+    const LlType *second = call->symbol->parameters.count > 1 ? call->symbol->parameters.items[1].type : NULL;
+    if (!ll_is_integer(builtin_argument(call, 1)->type) || (second && ll_is_pointer(second)))
         return lower_sample(call, image);
     bool sample = call->count > 2;
     uint32_t mask = texel_extension(call) | (sample ? SpvImageOperandsSampleMask : 0);
@@ -90,26 +108,10 @@ static LlValue *lower_size(BuiltinCall *call)
     return dimensions == 3 ? ll_inject(b, sizes, ll_int32(module, 0), 3) : sizes;
 }
 
-// The bits of a sampler: normalized coordinates, three of addressing, and two of filtering.
-static LlValue *lower_sampler(BuiltinCall *call)
-{
-    LlModule *module = call->module;
-    LlValue *value = builtin_argument(call, 0);
-    if (value->op == LL_LOAD && value->operands[0]->op == LL_VARIABLE &&
-        ll_as_global(value->operands[0])->constant && ll_as_global(value->operands[0])->initializer)
-        value = ll_as_global(value->operands[0])->initializer;
-    if (value->op != LL_NUMBER)
-        ll_fail(module, CODE_KERNEL_INEXPRESSIBLE, "a sampler's initializer must be a constant");
-    uint32_t bits = (uint32_t)value->bits;
-    return builtin_instruction(call->b, SpvOpConstantSampler, call->type,
-                               LL_LIST(ll_int32(module, bits >> 1 & 7), ll_int32(module, bits & 1),
-                                       ll_int32(module, bits >> 5 & 1)));
-}
-
 LlValue *builtin_lower_image(BuiltinCall *call)
 {
     if (call->row->form == FORM_SAMPLER)
-        return lower_sampler(call);
+        return constant_sampler(call, builtin_argument(call, 0), call->type);
     if (!call->count || !handle_is(call->module, call->arguments[0]->type))
         return NULL; // the user's own function, with a name that starts alike
     return call->row->form == FORM_READ_IMAGE    ? lower_read(call)

@@ -157,7 +157,7 @@ static LlValue *raise_row(LlBuilder *b, const Builtin *row, const LlValue *instr
     Arguments arguments = undo_recipe(b, row, instruction);
     Spelling spelling = {row->name, row->signature,
                          .is_unsigned = instruction->spirv != row->opcodes[NUMBER_SIGNED]};
-    if (row->signature[0] == 'v' && type->bits == 64)
+    if (row->signature[0] == 'v' && type->kind == LL_TYPE_INTEGER && type->bits == 64)
         spelling.name = arena_printf(module->arena, "atom_%s", row->name + strlen("atomic_"));
 
     switch (row->form) {
@@ -230,6 +230,14 @@ static LlValue *raise_missing_atomic(LlBuilder *b, const LlValue *instruction)
         return raise_as(b, instruction,
                         instruction->spirv == SpvOpAtomicIIncrement ? SpvOpAtomicIAdd : SpvOpAtomicISub, type,
                         ll_number(module, type, 1));
+    case SpvOpAtomicFlagTestAndSet:
+    case SpvOpAtomicFlagClear: {
+        bool sets = instruction->spirv == SpvOpAtomicFlagTestAndSet;
+        LlValue *flag = old ? raise_as(b, instruction, SpvOpAtomicExchange, ll_integer(module, 32),
+                                       ll_int32(module, sets))
+                            : NULL;
+        return flag && sets ? ll_is_nonzero(b, flag) : flag;
+    }
     case SpvOpAtomicLoad:
         return old && ll_is_integer(type)
                    ? raise_as(b, instruction, SpvOpAtomicIAdd, type, ll_null(module, type))
@@ -263,7 +271,8 @@ static LlValue *raise_opencl(LlBuilder *b, const LlValue *instruction)
     if (converts && ll_scalar(instruction->type)->bits)
         return raise_conversion(b, instruction);
     LlValue *value = builtin_raise_image(b, instruction);
-    value = value ? value : builtin_raise_enqueue(b, instruction);
+    if (!value && (op != SpvOpEnqueueKernel || !wants_old_opencl(b->module)))
+        value = builtin_raise_enqueue(b, instruction);
     value = value ? value : raise_missing_atomic(b, instruction);
     return value ? value : raise_from_table(b, instruction);
 }

@@ -110,6 +110,12 @@ static const char *friendly_postfix(LlModule *module, const LlValue *instruction
         return instruction->type->space == LL_GLOBAL_SPACE ? "_ToGlobal"
                : instruction->type->space == LL_LOCAL      ? "_ToLocal"
                                                            : "_ToPrivate";
+    if (op == SpvOpConstantComposite) { // of a handle, whose mangling follows that of an empty name
+        LlValue *example = ll_undefined(module, instruction->type);
+        return arena_printf(module->arena, "_R%s",
+                            symbol_mangle(module, BUILTIN_PREFIX, &example, 1, ".", false) +
+                                strlen("_Z8" BUILTIN_PREFIX));
+    }
     if (op == SpvOpBuildNDRange)
         return arena_printf(
             module->arena, "_%uD",

@@ -156,12 +156,17 @@ static LlValue *fold(Lifter *l, LlValue *value)
     return value;
 }
 
-// The same operation as an instruction would be, with its opcode as the first operand.
+SpirvInstruction lift_inner_operation(Lifter *l)
+{
+    const SpirvInstruction *at = l->at;
+    return (SpirvInstruction){(SpvOp)lift_word(l, 0), at->type,         at->result,
+                              at->operand_count - 1,  at->operands + 1, at->offset};
+}
+
 static LlValue *lift_expression(Lifter *l, LlType *type)
 {
     const SpirvInstruction *outer = l->at;
-    SpirvInstruction inner = {(SpvOp)lift_word(l, 0),   outer->type,         outer->result,
-                              outer->operand_count - 1, outer->operands + 1, outer->offset};
+    SpirvInstruction inner = lift_inner_operation(l);
     l->at = &inner;
     LlValue *value = lift_operation(l, type);
     if (!value)

@@ -233,6 +233,15 @@ static void define_initializer(Lifter *l, LlGlobal *variable)
                 variable->value.name);
 }
 
+static void follow_constant_address(Lifter *l, const SpirvInstruction *constant)
+{
+    lift_move_to(l, constant);
+    SpirvInstruction inner = lift_inner_operation(l);
+    l->at = &inner;
+    lift_follows_builtin(l);
+    l->at = constant;
+}
+
 static LlGlobal *global_at(Lifter *l, const SpirvInstruction *instruction)
 {
     LlValue *value = instruction->op == SpvOpFunction || is_variable(instruction)
@@ -268,6 +277,8 @@ void kernel_from_spirv(LlModule *module, const void *bytes, size_t size)
             each = l->at;
         } else if (global) {
             define_initializer(l, global);
+        } else if (each->op == SpvOpSpecConstantOp) {
+            follow_constant_address(l, each);
         }
     }
     lift_module_metadata(l);

@@ -148,7 +148,7 @@ static LlValue *read_builtin(Lifter *l, const Slot *place, LlType *type)
 }
 
 // Casts and indexing of a builtin variable's address only move the place that a load will read.
-static bool follows_builtin(Lifter *l)
+bool lift_follows_builtin(Lifter *l)
 {
     SpvOp op = l->at->op;
     bool address = lift_is_address(op);
@@ -170,7 +170,9 @@ static bool follows_builtin(Lifter *l)
                 : NULL;
     LlValue *detached = address ? lift_address(l, &(LlBuilder){.module = l->module}, stand_in) : NULL;
     LlValue *step = detached ? legalize_byte_offset(&l->b, detached) : NULL;
-    if (step)
+    if (step && base->offset && step->op == LL_NUMBER && base->offset->op == LL_NUMBER)
+        result->offset = ll_number(l->module, step->type, base->offset->bits + step->bits);
+    else if (step)
         result->offset = base->offset ? ll_binary(&l->b, LL_ADD, base->offset, step) : step;
     return true;
 }
@@ -249,7 +251,7 @@ static LlValue *lift_result(Lifter *l, LlType *type)
         return VEC_LAST(&l->phis).phi;
     default: break;
     }
-    if (follows_builtin(l))
+    if (lift_follows_builtin(l))
         return NULL;
     LlValue *value = lift_operation(l, type);
     return value ? value : lift_builtin(l, type);

@@ -63,6 +63,7 @@ uint32_t lift_address_space(Lifter *l, uint32_t storage_class);
 
 // ---- constants.c ----
 LlValue *lift_value(Lifter *l, uint32_t id);
+SpirvInstruction lift_inner_operation(Lifter *l); // of an OpSpecConstantOp, as an instruction
 uint64_t lift_number(Lifter *l, uint32_t id);
 bool lift_is_llvm_expression(const LlValue *constant); // of a kind that every LLVM still has
 void lift_check_specializations(Lifter *l);
@@ -78,6 +79,8 @@ LlValue *lift_builtin(Lifter *l, LlType *type);
 // ---- functions.c ----
 // Reads from the instruction at hand, an OpFunction, to its end.
 void lift_function(Lifter *l, LlGlobal *function);
+
+bool lift_follows_builtin(Lifter *l);
 
 // ---- metadata.c ----
 void lift_kernel_metadata(Lifter *l, LlGlobal *kernel, uint32_t id);

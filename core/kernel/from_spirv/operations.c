@@ -25,6 +25,9 @@ static LlValue *lift_binary(Lifter *l, LlOp op)
     LlValue *value = ll_binary(&l->b, op, left, right);
     if (!l->slots[l->at->result].notes)
         return value;
+    if (lift_decoration_word(l, l->at->result, SpvDecorationFPRoundingMode, SpvFPRoundingModeRTE) !=
+        SpvFPRoundingModeRTE)
+        lift_reject(l, "cannot have a rounding mode");
     if (op >= LL_FADD)
         value->flags |= fast_math_flags(l);
     else if (op <= LL_MUL || op == LL_SHL)

@@ -2,6 +2,8 @@
 
 #include "core/kernel/legalize/legalize.h"
 
+#include <string.h>
+
 enum { UNSEEN, REACHED, FIRST_MARK };
 
 typedef struct Visit {
@@ -37,6 +39,33 @@ static void sort_blocks(LlModule *module, LlGlobal *function)
     blocks->capacity -= first;
 }
 
+static bool is_abort(const LlValue *value)
+{
+    const LlGlobal *callee = value->op == LL_CALL ? ll_callee(value) : NULL;
+    return callee && !callee->blocks.count && callee->value.name &&
+           strstr(callee->value.name, "__spirv_AbortKHR");
+}
+
+// OpAbortKHR ends a block, so the edges that left it now come from a block that nothing reaches.
+static void end_at_abort(LlModule *module, LlBlock *block)
+{
+    LlValue *abort = block->first;
+    while (abort && !is_abort(abort))
+        abort = abort->next;
+    if (!abort)
+        return;
+    LlValue *exit = block->last, *nowhere = &ll_new_block(module)->value;
+    for (uint32_t target = 0; target < exit->operand_count; target++) {
+        LlValue *phi =
+            exit->operands[target]->op == LL_BLOCK ? ll_as_block(exit->operands[target])->first : NULL;
+        for (; phi && phi->op == LL_PHI; phi = phi->next)
+            for (uint32_t i = 1; i < phi->operand_count; i += 2)
+                phi->operands[i] = phi->operands[i] == &block->value ? nowhere : phi->operands[i];
+    }
+    block->last = abort;
+    ll_build(&(LlBuilder){.module = module, .block = block}, LL_UNREACHABLE, NULL, NULL, 0);
+}
+
 static void prune_phi(LlValue *phi, uint32_t mark)
 {
     uint32_t kept = 0;
@@ -65,6 +94,8 @@ static void check_order(LlModule *module, const LlValue *instruction)
 void legalize_order_blocks(LlModule *module, LlGlobal *function)
 {
     module->position = function->value.position;
+    VEC_EACH (block, &function->blocks)
+        end_at_abort(module, *block);
     sort_blocks(module, function);
     uint32_t mark = FIRST_MARK;
     VEC_EACH (block, &function->blocks) {

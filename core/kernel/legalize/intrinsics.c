@@ -280,28 +280,38 @@ static LlValue *mask_pointer(const Intrinsic *x)
 // llvm.experimental.constrained.NAME takes the plain operation's operands, then metadata strings.
 static LlValue *constrained(const Intrinsic *x)
 {
-    static const char roundings[][17] = {"round.tonearest", "round.towardzero", "round.upward",
-                                         "round.downward"};
+
     uint32_t count = 0;
     while (x->in[count]->op != LL_METADATA && count + 1 < x->call->operand_count)
         count++;
     const char *mode =
         x->in[count]->op == LL_METADATA && x->in[count]->meta ? x->in[count]->meta->string : NULL;
 
-    LlValue *value = NULL;
     for (uint8_t i = LL_FALSE; x->detail == LL_FCMP && mode && i <= LL_TRUE; i++)
         if (strcmp(mode, ll_predicate_names[i]) == 0)
             return ll_compare(x->b, i, x->in[0], x->in[1]);
-    if (x->detail == LL_FCMP)
-        return NULL;
-    value = ll_build(x->b, x->detail, x->type, x->in, count);
-    for (uint8_t i = 0; mode && i < COUNT_OF(roundings); i++)
-        if (strcmp(mode, roundings[i]) == 0)
-            value->detail = i + 1;
-    if (ll_class(value) != LL_CLASS_CAST && value->detail > 1)
-        ll_fail(x->module, CODE_KERNEL_INEXPRESSIBLE, "SPIR-V rounds arithmetic to nearest, not with '%s'",
-                mode);
-    return value;
+    bool fits = count == (x->detail < LL_TRUNC ? 2 : 1) && x->detail != LL_FCMP;
+    return fits ? ll_build(x->b, x->detail, x->type, x->in, count) : NULL;
+}
+
+// Only conversions can be told how to round.
+static void apply_rounding(LlModule *module, LlValue *result, const LlValue *call)
+{
+    static const char roundings[][17] = {"round.tonearest", "round.towardzero", "round.upward",
+                                         "round.downward"};
+    for (uint32_t operand = 0; operand < call->operand_count; operand++) {
+        const LlMeta *meta =
+            call->operands[operand]->op == LL_METADATA ? call->operands[operand]->meta : NULL;
+        for (size_t i = 0; meta && meta->string && i < COUNT_OF(roundings); i++) {
+            if (strcmp(meta->string, roundings[i]) != 0)
+                continue;
+            if (ll_class(result) == LL_CLASS_CAST)
+                result->detail = (uint8_t)(i + 1);
+            else if (i != SpvFPRoundingModeRTE)
+                ll_fail(module, CODE_KERNEL_INEXPRESSIBLE,
+                        "SPIR-V rounds arithmetic to nearest, not with '%s'", meta->string);
+        }
+    }
 }
 
 // clang-format off
@@ -468,5 +478,7 @@ LlValue *legalize_intrinsic(LlBuilder *b, LlValue *call)
     LlValue *result = reduced ? reduce(&x, row) : apply(&x, row);
     if (result && !ll_same_type(b->module, result->type, call->type))
         ll_fail(b->module, CODE_KERNEL_INVALID, "the intrinsic 'llvm.%s' has the wrong result type", name);
+    if (result && strict)
+        apply_rounding(b->module, result, call);
     return result;
 }

@@ -18,7 +18,7 @@ static LlValue *constant_pattern(LlModule *module, LlValue *byte, uint64_t size)
 {
     const char *name = arena_printf(module->arena, "kiln.bytes.%u.%u", (unsigned)byte->bits, (unsigned)size);
     LlGlobal *pattern = ll_find_global(module, name);
-    if (pattern)
+    if (pattern && pattern->value.op == LL_VARIABLE)
         return &pattern->value;
     pattern = ll_new_global(module, name);
     ll_define_variable(module, pattern, ll_array(module, byte->type, size), LL_CONSTANT_SPACE);

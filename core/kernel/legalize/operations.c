@@ -37,9 +37,7 @@ static LlValue *boolean_to_number(LlBuilder *b, LlValue *boolean, LlType *type, 
 {
     LlModule *module = b->module;
     uint64_t ones = is_signed ? UINT64_MAX : 0;
-    LlValue *truth = ll_is_real(type)
-                         ? ll_real(module, type, is_signed ? -1 : 1)
-                         : ll_splat(b, ll_wide_number(module, ll_scalar(type), ones | 1, ones), type);
+    LlValue *truth = ll_splat(b, ll_wide_number(module, ll_scalar(type), ones | 1, ones), type);
     return ll_select(b, boolean, truth, ll_null(module, type));
 }
 
@@ -137,10 +135,13 @@ static LlValue *lower_cast(LlBuilder *b, LlValue *cast)
             return NULL;
         return from_lanes(b, type, regroup_value(b, value, ll_scalar(type), ll_lanes(type)));
     }
-    if (ll_is_bool(value->type) && cast->op == LL_INTTOPTR)
-        cast->operands[0] = resize(b, value, with_bits(b, value->type, 32), false);
+    if (cast->op == LL_ADDRSPACECAST && value->op == LL_NULL && type->space != LL_GENERIC &&
+        value->type->space != LL_GENERIC)
+        return ll_null(b->module, type);
+    if (ll_is_bool(value->type) && !ll_is_integer(type))
+        cast->operands[0] = resize(b, value, with_bits(b, value->type, 32), cast->op == LL_SITOFP);
     else if (ll_is_bool(value->type))
-        return boolean_to_number(b, value, type, cast->op == LL_SEXT || cast->op == LL_SITOFP);
+        return boolean_to_number(b, value, type, cast->op == LL_SEXT);
     else if (ll_is_bool(type))
         return resize(b, cast->op == LL_TRUNC ? value : ll_cast(b, cast->op, value, with_bits(b, type, 32)),
                       type, false);
@@ -218,6 +219,17 @@ static LlValue *lower_switch(LlBuilder *b, LlValue *value)
     return NULL;
 }
 
+// SPIR-V's locals are all in private memory.
+static LlValue *lower_local(LlBuilder *b, LlValue *local)
+{
+    if (local->type->space != LL_GENERIC)
+        return NULL;
+    LlValue *moved = ll_from_shape(b->module, local, local->operands, local->operand_count);
+    moved->type = ll_pointer(b->module, local->element, LL_PRIVATE);
+    ll_insert(b->block, local, moved);
+    return ll_convert_pointer(b, moved, local->type);
+}
+
 static LlValue *lower(LlBuilder *b, LlValue *value, void *context)
 {
     (void)context;
@@ -231,6 +243,7 @@ static LlValue *lower(LlBuilder *b, LlValue *value, void *context)
     case LL_STORE: return is_irregular(b->module, in[0]->type) ? split_access(b, value, in[0]->type) : NULL;
     case LL_GETELEMENTPTR: return lower_address(b, value);
     case LL_SHUFFLEVECTOR: return lower_shuffle(b, value);
+    case LL_ALLOCA: return lower_local(b, value);
     case LL_SWITCH: return lower_switch(b, value);
     case LL_FREEZE: return in[0]->op == LL_UNDEFINED ? ll_null(b->module, value->type) : in[0];
     case LL_ICMP: compare_as_integers(b, value); return NULL;

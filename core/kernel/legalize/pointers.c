@@ -1,5 +1,6 @@
 // Gives every value its inferred type, and then casts each operand that its user needs as another.
 
+#include "core/kernel/builtins/table.h"
 #include "core/kernel/legalize/legalize.h"
 #include "core/kernel/legalize/pointees.h"
 
@@ -13,6 +14,18 @@ typedef struct Typer {
 static LlValue *coerce(Typer *t, LlBuilder *b, LlValue *value, LlType *type);
 static void coerce_operands(Typer *t, LlBuilder *b, LlValue *value);
 
+// Only a builtin can point into a cooperative matrix.
+static LlType *builtin_result_type(Inference *in, const LlValue *value)
+{
+    Handle matrix;
+    LlType *base =
+        value->spirv == SpvOpAccessChain && value->operand_count ? value->operands[0]->type : value->type;
+    if (base != value->type && ll_is_pointer(value->type) && ll_is_pointer(base) &&
+        handle_describe(in->module, base->element, &matrix))
+        return ll_pointer(in->module, matrix.element, base->space);
+    return pointees_concrete(in, value->type);
+}
+
 static void type_instruction(Inference *in, LlValue *value)
 {
     LlModule *module = in->module;
@@ -21,7 +34,7 @@ static void type_instruction(Inference *in, LlValue *value)
     case LL_EXTRACTVALUE:
     case LL_EXTRACTELEMENT: value->type = ll_result_type(module, value); break;
     case LL_CALL: value->type = ll_callee(value)->content->element; break;
-    case LL_SPIRV: value->type = pointees_concrete(in, value->type); break;
+    case LL_SPIRV: value->type = builtin_result_type(in, value); break;
     default:
         value->type = ll_is_constant(value) ? pointees_concrete(in, value->type)
                                             : pointees_resolve(in, value->type, value->id);

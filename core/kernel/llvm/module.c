@@ -102,6 +102,16 @@ void ll_define_variable(LlModule *module, LlGlobal *global, LlType *content, uin
     VEC_PUSH(module->arena, &module->variables, global);
 }
 
+void ll_define_alias(LlModule *module, LlGlobal *global, LlValue *target)
+{
+    if (!ll_is_pointer(target->type))
+        ll_fail(module, CODE_KERNEL_INVALID, "an alias must name an address");
+    LlValue *cast = ll_new_value(module, LL_BITCAST, target->type, 1);
+    cast->flags = LL_EXPRESSION;
+    cast->operands[0] = target;
+    global->value = *cast;
+}
+
 void ll_define_function(LlModule *module, LlGlobal *global, LlType *type)
 {
     global->value.op = LL_FUNCTION;

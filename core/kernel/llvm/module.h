@@ -282,6 +282,8 @@ LlGlobal *ll_new_global(LlModule *module, const char *name); // registers a name
 LlGlobal *ll_find_global(LlModule *module, const char *name);
 const char *ll_unused_name(LlModule *module, const char *name);
 void ll_define_variable(LlModule *module, LlGlobal *global, LlType *content, uint32_t space);
+// An alias becomes a constant cast of what it names.
+void ll_define_alias(LlModule *module, LlGlobal *global, LlValue *target);
 void ll_define_function(LlModule *module, LlGlobal *global, LlType *type);
 
 LlValue *ll_number(LlModule *module, LlType *type, uint64_t bits); // a vector gets it in every lane

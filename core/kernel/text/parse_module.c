@@ -51,6 +51,18 @@ static LlGlobal *parse_new_global(LlParser *p)
     return global;
 }
 
+// alias = type "," ( typed-value | expression )
+static void parse_alias(LlParser *p, LlGlobal *global)
+{
+    ll_parse_type(p);
+    ll_expect(p, ',');
+    LlOp op = ll_token_op(&p->token);
+    ll_define_alias(p->module, global,
+                    op == LL_FORWARD ? ll_parse_typed_value(p) : ll_parse_expression(p, op));
+    if (p->token.kind == ',')
+        skip_line(p);
+}
+
 // variable = @name "=" [ linkage ] { word } ( "global" | "constant" ) type [ value ] { "," property }
 static void parse_variable(LlParser *p)
 {
@@ -59,8 +71,12 @@ static void parse_variable(LlParser *p)
     bool declared = parse_linkage(p, &global->linkage) && global->linkage == LL_EXTERNAL;
     uint32_t space = 0;
     while (!(global->constant = ll_accept_word(p, "constant")) && !ll_accept_word(p, "global")) {
-        if (ll_at_word(p, "alias") || ll_at_word(p, "ifunc"))
-            ll_fail(p->module, CODE_UNSUPPORTED, "aliases are not supported");
+        if (ll_accept_word(p, "alias")) {
+            parse_alias(p, global);
+            return;
+        }
+        if (ll_at_word(p, "ifunc"))
+            ll_fail(p->module, CODE_UNSUPPORTED, "ifunc is not supported");
         if (ll_at_word(p, "addrspace"))
             space = ll_parse_address_space(p);
         else if (!ll_parse_attribute(p, &(LlAttributes){0}))

@@ -162,6 +162,10 @@ static void add_builtin_operand(Emitter *e, const LlValue *value, uint32_t *next
         ll_fail(e->module, CODE_KERNEL_INVALID, "the call that means %s has too few arguments", name);
     LlValue *operand = value->operands[(*next)++];
     SpirvCategory category = spirv_kind_category(kind);
+    if (*next == 1 && (value->spirv == SpvOpAbortKHR || value->spirv == SpvOpCooperativeMatrixLengthKHR)) {
+        add_word(e, kernel_emit_type(e, operand->type)); // these start with a type, and a value stands for it
+        return;
+    }
     if (category == SPIRV_CATEGORY_ID) {
         add_ids(e, &operand, 1);
         return;
@@ -259,12 +263,12 @@ static void decorate_result(Emitter *e, const LlValue *value)
     // The first four of LLVM's flags are SPIR-V's, one place higher.
     uint32_t mode =
         (value->flags & LL_FAST_MATH) == LL_FAST_MATH ? SpvFPFastMathModeFastMask : value->flags >> 1 & 15;
-    if (class == LL_CLASS_REAL && mode)
+    if (class == LL_CLASS_REAL && mode && !ll_attached(value->attachments, "spirv.Decorations"))
         spirv_decorate(&e->b, value->id, SPIRV_WORDS(SpvDecorationFPFastMathMode, mode));
     if ((class == LL_CLASS_CAST || value->op == LL_SPIRV) && value->detail)
-        spirv_decorate(&e->b, value->id, SPIRV_WORDS(SpvDecorationFPRoundingMode, value->detail - 1U));
+        kernel_decorate(e, value->id, SPIRV_WORDS(SpvDecorationFPRoundingMode, value->detail - 1U));
     if (value->flags & LL_SATURATED)
-        spirv_decorate(&e->b, value->id, SPIRV_WORDS(SpvDecorationSaturatedConversion));
+        kernel_decorate(e, value->id, SPIRV_WORDS(SpvDecorationSaturatedConversion));
     if (value->attachments)
         kernel_emit_decorations(e, value->id, ll_attached(value->attachments, "spirv.Decorations"));
 }
@@ -311,7 +315,9 @@ static bool has_result(const LlValue *value)
 static void emit_instruction(Emitter *e, LlValue *value)
 {
     e->module->position = value->position;
-    if (value->op == LL_ALLOCA || kernel_emit_specialized(e, value))
+    bool after_abort =
+        value->previous && value->previous->op == LL_SPIRV && value->previous->spirv == SpvOpAbortKHR;
+    if (value->op == LL_ALLOCA || after_abort || kernel_emit_specialized(e, value))
         return;
     e->operands.count = 0;
     bool gives = has_result(value);
@@ -362,10 +368,8 @@ static void emit_locals(Emitter *e, LlGlobal *function)
                 spirv_op(&e->b, SpvOpVariable, type, SPIRV_WORDS(SpvStorageClassFunction));
             if (each->name)
                 spirv_name(&e->b, id, each->name);
-            if (each->alignment)
-                spirv_decorate(&e->b, id,
-                               SPIRV_WORDS(SpvDecorationAlignment, 1U << (each->alignment - 1) % 32));
             kernel_emit_decorations(e, id, ll_attached(each->attachments, "spirv.Decorations"));
+            kernel_decorate_alignment(e, each, id);
             if (length)
                 spirv_add(&e->b, &arrays,
                           SPIRV_WORDS(4U << 16 | SpvOpBitcast, kernel_emit_type(e, each->type),
@@ -380,7 +384,7 @@ static void decorate_parameter(Emitter *e, SpirvId id, uint32_t attributes)
     // LLVM's are listed in SPIR-V's order.
     for (uint32_t i = SpvFunctionParameterAttributeZext; i <= SpvFunctionParameterAttributeNoReadWrite; i++)
         if (attributes >> i & 1)
-            spirv_decorate(&e->b, id, SPIRV_WORDS(SpvDecorationFuncParamAttr, i));
+            kernel_decorate(e, id, SPIRV_WORDS(SpvDecorationFuncParamAttr, i));
 }
 
 static void emit_parameter(Emitter *e, const LlGlobal *function, uint32_t index)
@@ -393,6 +397,8 @@ static void emit_parameter(Emitter *e, const LlGlobal *function, uint32_t index)
     if (name || argument->name)
         spirv_name(&e->b, id, name ? name : argument->name);
     note_half(e, argument->type);
+    kernel_emit_decorations(e, id,
+                            ll_meta_operand(ll_attached(metadata, "spirv.ParameterDecorations"), index));
     if (handle_is(e->module, argument->type))
         return;
 
@@ -402,11 +408,9 @@ static void emit_parameter(Emitter *e, const LlGlobal *function, uint32_t index)
                        argument->flags |
                            (pointer && qualifiers && strstr(qualifiers, "restrict") ? LL_HAS(NO_ALIAS) : 0));
     if (pointer && qualifiers && strstr(qualifiers, "volatile"))
-        spirv_decorate(&e->b, id, SPIRV_WORDS(SpvDecorationVolatile));
-    if (pointer && argument->alignment)
-        spirv_decorate(&e->b, id, SPIRV_WORDS(SpvDecorationAlignment, 1U << (argument->alignment - 1) % 32));
-    kernel_emit_decorations(e, id,
-                            ll_meta_operand(ll_attached(metadata, "spirv.ParameterDecorations"), index));
+        kernel_decorate(e, id, SPIRV_WORDS(SpvDecorationVolatile));
+    if (pointer)
+        kernel_decorate_alignment(e, argument, id);
 }
 
 void kernel_emit_function(Emitter *e, LlGlobal *function)

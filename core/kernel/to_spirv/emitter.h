@@ -15,6 +15,7 @@ typedef struct Emitter {
     WordVec type_ids;      // by LlType.index
     LlGlobalVec functions; // those that have an id, in that order
     Map spec_constants, files;
+    BytesMap decorations;
     WordVec operands;       // of the instruction being put together
     const LlMeta *location; // of the last OpLine in this block
 } Emitter;
@@ -29,6 +30,9 @@ SpirvId kernel_emit_type(Emitter *e, LlType *type);
 SpvStorageClass kernel_storage_class(Emitter *e, uint32_t space);
 SpirvId kernel_emit_value(Emitter *e, LlValue *value);
 SpirvId kernel_emit_specialized(Emitter *e, LlValue *value);
+// `words` are a decoration and its operands. Of two of one kind, the first stands.
+void kernel_decorate(Emitter *e, SpirvId target, const uint32_t *words, uint32_t count);
+void kernel_decorate_alignment(Emitter *e, const LlValue *pointer, SpirvId target);
 void kernel_emit_decorations(Emitter *e, SpirvId target, const LlMeta *list);
 void kernel_emit_linkage(Emitter *e, const LlGlobal *global, bool defined);
 

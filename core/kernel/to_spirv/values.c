@@ -159,6 +159,20 @@ SpirvId kernel_emit_type(Emitter *e, LlType *type)
     return e->type_ids.items[type->index];
 }
 
+void kernel_decorate(Emitter *e, SpirvId target, const uint32_t *words, uint32_t count)
+{
+    bool may_repeat = words[0] == SpvDecorationFuncParamAttr || words[0] >= SpvDecorationUserSemantic;
+    const uint64_t key[] = {target, words[0], may_repeat ? hash_bytes(words, count * sizeof *words) : 0};
+    if (!bytes_map_insert(e->arena, &e->decorations, key, sizeof key)->number++)
+        spirv_decorate(&e->b, target, words, count);
+}
+
+void kernel_decorate_alignment(Emitter *e, const LlValue *pointer, SpirvId target)
+{
+    if (pointer->alignment)
+        kernel_decorate(e, target, SPIRV_WORDS(SpvDecorationAlignment, 1U << (pointer->alignment - 1) % 32));
+}
+
 // A decoration that needs what is not allowed is left out, as a hint may be.
 void kernel_emit_decorations(Emitter *e, SpirvId target, const LlMeta *list)
 {
@@ -177,7 +191,7 @@ void kernel_emit_decorations(Emitter *e, SpirvId target, const LlMeta *list)
             else
                 VEC_PUSH(e->arena, &words, ll_meta_number(node, operand));
         }
-        spirv_decorate(&e->b, target, words.items, words.count);
+        kernel_decorate(e, target, words.items, words.count);
     }
 }
 
@@ -229,14 +243,12 @@ static void emit_variable(Emitter *e, LlGlobal *variable)
     address->id = spirv_global(&e->b, SpvOpVariable, type, words, words[1] ? 2 : 1);
 
     kernel_emit_linkage(e, variable, initializer != NULL);
-    if (builtin)
-        spirv_decorate(&e->b, address->id, SPIRV_WORDS(SpvDecorationBuiltIn, builtin->value));
-    if (variable->constant)
-        spirv_decorate(&e->b, address->id, SPIRV_WORDS(SpvDecorationConstant));
-    if (address->alignment)
-        spirv_decorate(&e->b, address->id,
-                       SPIRV_WORDS(SpvDecorationAlignment, 1U << (address->alignment - 1) % 32));
     kernel_emit_decorations(e, address->id, ll_attached(address->attachments, "spirv.Decorations"));
+    kernel_decorate_alignment(e, address, address->id);
+    if (builtin)
+        kernel_decorate(e, address->id, SPIRV_WORDS(SpvDecorationBuiltIn, builtin->value));
+    if (variable->constant)
+        kernel_decorate(e, address->id, SPIRV_WORDS(SpvDecorationConstant));
 }
 
 // Whether a constant is or holds an address, which is not known before the module is loaded.
