@@ -34,6 +34,7 @@ typedef struct Command {
     Arena *arena;
     const char *program; // the name that it was called by, such as "llvm-spirv-19"
     bool is_served;      // the code goes into a reply, so a command without an output wants no listing
+    bool is_piped;       // standard output is no terminal
     VEC(Job *) jobs;
     const char *depfile;
     const char *depfile_target;   // in place of the outputs' paths

@@ -46,6 +46,7 @@ static const Flag flags[] = {
     ACTION("-reflection-json", FORM_SEPARATE, DXC_REFLECTION),
     ACTION("-P", FORM_ALONE, DXC_PREPROCESS),
     ACTION("-Fi", FORM_EITHER, DXC_PREPROCESSED),
+    ACTION("-Po", FORM_ALONE, DXC_PREPROCESS),
     ACTION("-M", FORM_ALONE, DXC_DEPENDENCIES),
     ACTION("-MD", FORM_ALONE, DXC_DEPEND_TOO),
     ACTION("-MF", FORM_EITHER, DXC_DEPFILE),
@@ -132,7 +133,9 @@ static const Flag flags[] = {
     INERT("-fcolor-diagnostics", FORM_ALONE), INERT("-fno-color-diagnostics", FORM_ALONE),
     INERT("-ftime-report", FORM_ALONE), INERT("-verbose", FORM_ALONE),
     INERT("-fspv-reduce-load-size", FORM_ALONE), INERT("-fspv-fix-func-call-arguments", FORM_ALONE),
-    INERT("-fspv-max-id", FORM_SEPARATE),
+    INERT("-fspv-max-id", FORM_SEPARATE), INERT("-fspv-use-emulated-heap", FORM_ALONE),
+    INERT("-fdisable-loc-tracking", FORM_ALONE), INERT("-fnew-inlining-behavior", FORM_ALONE),
+    INERT("-v", FORM_ALONE),
 
     REFUSED("-Oconfig", FORM_SEPARATE), REFUSED("-Gec", FORM_ALONE), REFUSED("-Zs", FORM_ALONE),
     REFUSED("-Fd", FORM_EITHER), REFUSED("-Fre", FORM_EITHER), REFUSED("-Frs", FORM_EITHER),
@@ -283,7 +286,7 @@ static void order_old_preprocess_form(Dxc *dxc)
     const Strings *arguments = dxc->reader.arguments;
     for (uint32_t i = 1; i < arguments->count && dxc->earlier_input && !dxc->given[DXC_PREPROCESSED]; i++) {
         if (arguments->items[i] == dxc->input && *arguments->items[i - 1] &&
-            strcmp(arguments->items[i - 1] + 1, "P") == 0) {
+            arguments->items[i - 1][1] == 'P') {
             dxc->given[DXC_PREPROCESSED] = dxc->input;
             dxc->input = dxc->earlier_input;
         }

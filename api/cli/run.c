@@ -249,7 +249,8 @@ static void read_environment(Command *command, const Tool *tool, Strings *argume
 
 int run_tool(Arena *arena, const Tool *tool, const char *program, char **given, bool prints_request)
 {
-    Command command = {.arena = arena, .program = program, .is_served = prints_request};
+    Command command = {
+        .arena = arena, .program = program, .is_served = prints_request, .is_piped = !isatty(STDOUT_FILENO)};
     Strings arguments = {0};
     read_environment(&command, tool, &arguments);
     if (arguments_read(&command, given, &arguments))

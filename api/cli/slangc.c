@@ -397,7 +397,8 @@ static void plan_outputs(Slangc *slangc)
     VEC_EACH (output, &slangc->outputs)
         add_job(slangc, output->target, output->path, counts[output->target] > 1 ? output->entry : NO_ENTRY);
     VEC_EACH (target, &slangc->targets) {
-        bool is_listing = *target == KILN_TARGET_SPIRV && !slangc->embedding && !slangc->command->is_served;
+        bool is_listing = *target == KILN_TARGET_SPIRV && !slangc->embedding && !slangc->command->is_served &&
+                          !slangc->command->is_piped;
         if (!counts[*target]++)
             add_job(slangc, is_listing ? KILN_TARGET_SPIRV_ASM : *target, "-", NO_ENTRY);
     }

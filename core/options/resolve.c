@@ -140,7 +140,21 @@ static bool parse_profile(Options *options)
            options->shader_model_minor <= NEWEST_SHADER_MODEL_MINOR;
 }
 
-// Slang states the version as a profile or a capability, and gets the newest that is named.
+// The minor version of SPIR-V that slangc writes for a profile.
+static uint32_t spirv_minor_of_profile(const Options *options)
+{
+    const char *text = options->profile;
+    uint32_t number = 0, model = options->shader_model_major * 100 + options->shader_model_minor;
+    if (!text)
+        return 5;
+    if (parse_spirv_version(text, &number))
+        return number;
+    if (skip(&text, "glsl_"))
+        return options_read_number(&text, &number) && number >= 400 ? 3 : 0;
+    return model < 600 ? 0 : model < 603 ? 3 : model < 608 ? 4 : 5;
+}
+
+// A capability can only raise the version.
 static void resolve_spirv_version(Options *options)
 {
     if (options->language == KILN_LANGUAGE_LLVM || options->language == KILN_LANGUAGE_SPIRV) {
@@ -148,16 +162,13 @@ static void resolve_spirv_version(Options *options)
         return;
     }
     uint32_t minor = spirv_minor_of_environment[options->target_env], named;
-    bool stated = options->target_env != ENVIRONMENT_DEFAULT;
-    for (uint32_t i = 0; i <= options->capabilities.count; i++) {
-        const char *name = i ? options->capabilities.items[i - 1] : options->profile;
-        if (name && parse_spirv_version(name, &named)) {
-            stated = true;
-            minor = named > minor ? named : minor;
-        }
-    }
-    if (!stated && options->language == KILN_LANGUAGE_SLANG)
-        minor = 5;
+    if (!options->target_env && options->language == KILN_LANGUAGE_SLANG)
+        minor = spirv_minor_of_profile(options);
+    else if (options->profile && parse_spirv_version(options->profile, &named) && named > minor)
+        minor = named;
+    VEC_EACH (name, &options->capabilities)
+        if (parse_spirv_version(*name, &named) && named > minor)
+            minor = named;
     if (!options->target_env || minor > spirv_minor_of_environment[options->target_env])
         options->target_env = environment_of_spirv_minor[minor];
     options->spirv_version = OPTIONS_SPIRV_VERSION(minor);
@@ -204,6 +215,13 @@ const char *options_resolve(Arena *arena, const KilnRequest *request, Options *o
     options->shader_model_minor = DEFAULT_SHADER_MODEL_MINOR;
     if (options->profile && !parse_profile(options))
         return arena_printf(arena, "unknown profile '%s'", options->profile);
+    if (options->language == KILN_LANGUAGE_HLSL && options->shader_model_major < 6) { // as dxc promotes it
+        options->shader_model_major = 6;
+        options->shader_model_minor = 0;
+    }
+    if (options->language == KILN_LANGUAGE_HLSL && options->enable_16bit_types &&
+        (options->shader_model_minor < 2 || options->hlsl_year < 2018))
+        return "16-bit types need shader model 6.2 and HLSL 2018";
     if (options->debug_source && !options->debug_info)
         options->debug_info = DEBUG_INFO_LINES;
     if (options_list_has(&options->capabilities, "vk_mem_model"))

@@ -65,7 +65,7 @@ class Command(Case):
     def test_entry_points_pair_with_outputs(self):
         self.write({"a.slang": STAGES})
         self.kiln("slangc a.slang -target spirv-asm -entry place -o v.txt -entry paint -o f.txt -reflection-json r.json")
-        whole = self.kiln("slangc a.slang -target spirv").stdout.encode()
+        whole = self.kiln("slangc a.slang -target spirv-asm").stdout.encode()
         models = [re.findall(rb"OpEntryPoint (\w+)", text) for text in (self.read("v.txt"), self.read("f.txt"), whole)]
         self.assertEqual(models, [[b"Vertex"], [b"Fragment"], [b"Vertex", b"Fragment"]])
         self.assertEqual([entry["name"] for entry in json.loads(self.read("r.json"))["entryPoints"]], ["place", "paint"])
@@ -99,7 +99,7 @@ class Command(Case):
                                        ("-P c.i a.hlsl", "c.i", "direct 1"), ("a.hlsl -P d.i", "d.i", "direct 1")]:
             self.kiln(f"dxc -DN {line}")
             self.assertIn(expected, self.read(output).decode())
-        self.assertIn("OpEntryPoint", self.kiln("slangc -lang slang -target spirv -- -", stdin=shader()).stdout)
+        self.assertIn("OpEntryPoint", self.kiln("slangc -lang slang -target spirv-asm -- -", stdin=shader()).stdout)
 
     def test_a_local_compile_loads_no_library_but_libc(self):
         if BUILD.name == "sanitize":

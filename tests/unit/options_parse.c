@@ -85,7 +85,7 @@ static void spirv_version_follows_language_environment_and_profile(void **state)
         uint32_t minor;
     } cases[] = {
         {"a.hlsl", {"validate", "true"}, 0},           {"a.hlsl", {"target_env", "vulkan1.1"}, 3},
-        {"a.slang", {"profile", "sm_6_5"}, 5},         {"a.slang", {"profile", "spirv_1_3"}, 3},
+        {"a.slang", {"profile", "sm_6_5"}, 4},         {"a.slang", {"profile", "spirv_1_3"}, 3},
         {"a.slang", {"capabilities", "spirv_1_6"}, 6}, {"a.ll", {"spirv_max_version", "1.2"}, 2},
     };
     Arena arena = {0};
