@@ -47,7 +47,8 @@ typedef struct Overloads {
     Expr *object;
     const TypeList *given; // generic arguments, or NULL
     uint32_t derivative;
-    Expr *dispatch_on; // the existential value through which a static requirement was reached
+    Expr *dispatch_on;     // the existential value through which a static requirement was reached
+    const Type *bare_type; // what it stands for without generic arguments, inside its own template
 } Overloads;
 
 typedef struct Arguments {
