@@ -171,6 +171,7 @@ typedef struct IrEntryPoint {
     VEC(IrRef) interface;    // its inputs and outputs, used or not
     IrRef workgroup_size[3]; // constants
     IrDecorations modes;
+    bool is_nv_mesh; // a mesh or amplification shader for SPV_NV_mesh_shader
 } IrEntryPoint;
 
 // Inline SPIR-V, as a flat list of items in which each instruction opens with an OPCODE.

@@ -16,6 +16,7 @@ typedef struct Wrapper {
     const EntryParameter *input_patch;
     const EntryParameter *mesh_outputs[3]; // vertices, indices, primitives
     bool has_stream;
+    const Varying **global_varyings; // one for each of the program's stage_globals
     IrBuilder builder;
 } Wrapper;
 
@@ -376,7 +377,41 @@ static void declare_function(Wrapper *wrapper, EntryFunction *target, IrRef ref,
         declare_result(wrapper, target, is_patch_function);
 }
 
+// A variable declared `in` or `out` at module scope becomes a private copy of a varying.
+static void declare_stage_globals(Wrapper *wrapper)
+{
+    ProgramLayout *program = wrapper->program;
+    wrapper->global_varyings = ARENA_ARRAY(program->arena, const Varying *, program->stage_globals.count);
+    for (uint32_t i = 0; i < program->stage_globals.count; i++) {
+        const IrInst *inst = ir_inst(program->module, program->stage_globals.items[i]);
+        KilnStage stage = wrapper->entry->stage;
+        if (stage != KILN_STAGE_VERTEX && stage != KILN_STAGE_FRAGMENT && stage != KILN_STAGE_COMPUTE)
+            report_error(program->compile, inst->loc, CODE_UNSUPPORTED,
+                         "the %s stage takes its inputs and outputs only as parameters",
+                         kiln_stage_name(stage));
+        IrParameter source = {
+            .name = inst->global->name, .annotations = inst->global->annotations, .loc = inst->loc};
+        Signature *signature = inst->global->space == IR_SPACE_INPUT ? &wrapper->inputs : &wrapper->outputs;
+        wrapper->global_varyings[i] =
+            varying_declare(signature, &source, inst->type->element, (VaryingRate){0});
+    }
+}
+
 // Building
+
+static void copy_stage_globals(Wrapper *wrapper, IrSpace space)
+{
+    IrBuilder *b = &wrapper->builder;
+    for (uint32_t i = 0; i < wrapper->program->stage_globals.count; i++) {
+        IrRef global = wrapper->program->stage_globals.items[i];
+        if (ir_inst(b->module, global)->global->space != space)
+            continue;
+        if (space == IR_SPACE_INPUT)
+            ir_store(b, global, varying_read(b, wrapper->global_varyings[i], IR_NONE));
+        else
+            varying_write(b, wrapper->global_varyings[i], IR_NONE, ir_load(b, global));
+    }
+}
 
 static IrRef build_argument(Wrapper *wrapper, const EntryParameter *parameter)
 {
@@ -449,10 +484,12 @@ static void build_wrapper(Wrapper *wrapper)
     wrapper->builder = (IrBuilder){.module = module, .loc = wrapper->layout->loc};
     ir_insert_at_end(&wrapper->builder, ir_inst(module, function)->function->body);
     ir_inst(module, entry->function)->function->inlining = IR_INLINE_ALWAYS;
+    copy_stage_globals(wrapper, IR_SPACE_INPUT);
     if (entry->stage == KILN_STAGE_HULL)
         build_hull(wrapper);
     else
         build_call(wrapper, &wrapper->layout->main, IR_NONE);
+    copy_stage_globals(wrapper, IR_SPACE_OUTPUT);
     ir_return(&wrapper->builder, IR_NONE);
     entry->function = function;
     entry->patch_function = IR_NONE;
@@ -481,6 +518,7 @@ static void declare_stage(Wrapper *wrapper)
             report_error(program->compile, layout->loc, CODE_MISSING_STAGE_ATTRIBUTE,
                          "a hull shader needs a [patchconstantfunc] attribute");
     }
+    declare_stage_globals(wrapper);
     declare_function(wrapper, &layout->main, entry->function, false);
     if (entry->patch_function)
         declare_function(wrapper, &layout->patch, entry->patch_function, true);

@@ -28,6 +28,10 @@ static void gather_parameters(ProgramLayout *program)
         const IrGlobal *global = inst->global;
         if (inst->op == IR_SPECIALIZATION)
             VEC_PUSH(program->arena, &program->specializations, *ref);
+        bool is_varying = global->space == IR_SPACE_INPUT || global->space == IR_SPACE_OUTPUT;
+        if (is_varying && global->builtin == IR_UNSET &&
+            !annotation_find(global->annotations, "vk::ext_storage_class"))
+            VEC_PUSH(program->arena, &program->stage_globals, *ref);
         if (inst->op != IR_GLOBAL || global->space != IR_SPACE_PARAMETER)
             continue;
         ParameterSource *source = ARENA_NEW(program->arena, ParameterSource);
@@ -120,6 +124,11 @@ void layout_define_interface(IrModule *module)
     number_specializations(program);
     VEC_EACH (entry, &module->entry_points)
         entry_point_wrap(program, *entry);
+    VEC_EACH (ref, &program->stage_globals) {
+        IrGlobal *global = ir_inst(module, *ref)->global;
+        global->space = IR_SPACE_PRIVATE;
+        global->is_constant = false;
+    }
     parameters_check(program);
     bindings_assign(program);
 }

@@ -107,8 +107,10 @@ typedef struct ProgramLayout {
     Slot *scope; // NULL if there are no global parameters
     VEC(EntryLayout *) entries;
     IrRefs specializations;
-    Map sources; // ParameterSources, by global
-    bool has_mesh_outputs, has_per_vertex_inputs;
+    IrRefs stage_globals; // declared `in` or `out` at module scope
+    Map sources;          // ParameterSources, by global
+    bool has_mesh_outputs;
+    Map per_vertex_inputs; // the globals that code reads at a vertex
 
     Map taken;      // Bindings, by class, set and index
     Map first_free; // by class and set
@@ -148,6 +150,7 @@ IrRef variable_new_for_stage(ProgramLayout *program, const Name *name, const IrT
 void variable_decorate(ProgramLayout *program, IrRef global, const Annotation *annotations);
 void variable_add_to_interface(ProgramLayout *program, IrEntryPoint *entry, IrRef global);
 void decorations_add(ProgramLayout *program, IrDecorations *list, uint32_t code); // once
+void decorations_add_text(ProgramLayout *program, IrDecorations *list, uint32_t code, const char *text);
 void decorations_add_number(ProgramLayout *program, IrDecorations *list, uint32_t code, uint32_t number);
 
 // bindings.c
@@ -173,6 +176,10 @@ void stage_operations_finish(ProgramLayout *program);
 
 // mesh_outputs.c
 void mesh_outputs_resolve(ProgramLayout *program, IrRef function);
+
+// mesh_nv.c
+bool mesh_nv_is_chosen(const ProgramLayout *program, KilnStage stage);
+void mesh_nv_rewrite(ProgramLayout *program, IrEntryPoint *entry);
 
 // bytes.c
 IrRef bytes_load(ProgramLayout *program, IrBuilder *b, IrRef words, IrRef offset, const IrType *type);

@@ -165,6 +165,8 @@ static IrRef new_variable(const Signature *signature, const Varying *leaf, const
         leaf->builtin == SpvBuiltInTessLevelOuter || leaf->builtin == SpvBuiltInTessLevelInner;
     if (leaf->system ? is_tessellation_level : leaf->rate.per_patch)
         decorations_add(program, &global->decorations, SpvDecorationPatch);
+    if (leaf->rate.per_vertex)
+        decorations_add(program, &global->decorations, SpvDecorationPerVertexKHR);
     if (leaf->rate.per_primitive)
         decorations_add(program, &global->decorations, SpvDecorationPerPrimitiveEXT);
     if (leaf->is_invariant && signature->is_output && leaf->system && leaf->builtin == SpvBuiltInPosition)
@@ -329,8 +331,19 @@ static void make_builtin(const Signature *signature, Varying *leaf)
         decorations_add(program, &entry->modes, system->mode);
 }
 
+static void add_semantic(ProgramLayout *program, const Varying *leaf)
+{
+    IrDecorations *decorations = &ir_inst(program->module, leaf->global)->global->decorations;
+    VEC_EACH (known, decorations) {
+        if (known->code == SpvDecorationUserSemantic)
+            return;
+    }
+    decorations_add_text(program, decorations, SpvDecorationUserSemantic, spelling_of(program, leaf));
+}
+
 void signature_finish(Signature *signature)
 {
+    ProgramLayout *program = signature->program;
     check_repeats(signature);
     sort_by_semantic(signature);
     assign_locations(signature);
@@ -339,5 +352,7 @@ void signature_finish(Signature *signature)
             make_builtin(signature, *leaf);
         else
             make_ordinary(signature, *leaf);
+        if (program->options->reflect_decorations && (*leaf)->semantic)
+            add_semantic(program, *leaf);
     }
 }

@@ -49,15 +49,6 @@ static IrRef stage_variable(ProgramLayout *program, IrEntryPoint *entry, IrRef r
 
 // Evaluating an input
 
-static bool is_per_vertex(const IrGlobal *global)
-{
-    VEC_EACH (decoration, &global->decorations) {
-        if (decoration->code == SpvDecorationPerVertexKHR)
-            return true;
-    }
-    return false;
-}
-
 static IrRef interpolate(IrBuilder *b, IrRef request, IrRef place)
 {
     IrModule *module = b->module;
@@ -102,7 +93,7 @@ static IrRef read_at_vertex(ProgramLayout *program, IrBuilder *b, IrRef request,
         report_error(program->compile, b->loc, CODE_NOT_AN_INPUT,
                      "only a nointerpolation input can be read at a vertex");
     decorations_add(program, &input->decorations, SpvDecorationPerVertexKHR);
-    program->has_per_vertex_inputs = true;
+    map_put(program->arena, &program->per_vertex_inputs, global, true);
     IrRef operands[] = {global, ir_operand(module, request, 1)};
     IrInst pattern = {.op = IR_VERTEX_ATTRIBUTE,
                       .type = ir_type_of(module, global)->element,
@@ -175,9 +166,10 @@ bool stage_operation_resolve(ProgramLayout *program, IrEntryPoint *entry, IrRef 
 // An ordinary read of a per-vertex input takes the first vertex, as flat interpolation would.
 static void index_per_vertex_input(void *context, IrRef ref)
 {
-    IrModule *module = context;
+    ProgramLayout *program = context;
+    IrModule *module = program->module;
     IrRef global = ir_operand(module, ref, 0);
-    if (!global || ir_op(module, global) != IR_GLOBAL || !is_per_vertex(ir_inst(module, global)->global))
+    if (!map_get(&program->per_vertex_inputs, global))
         return;
     IrBuilder b = {.module = module};
     ir_insert_before(&b, ref);
@@ -187,15 +179,16 @@ static void index_per_vertex_input(void *context, IrRef ref)
         ir_set_operand(module, ref, 0, ir_access(&b, global, 0));
 }
 
-static void widen_per_vertex_inputs(IrModule *module)
+static void widen_per_vertex_inputs(ProgramLayout *program)
 {
+    IrModule *module = program->module;
     VEC_EACH (ref, &module->globals) {
         IrInst *inst = ir_inst(module, *ref);
-        if (inst->op == IR_GLOBAL && is_per_vertex(inst->global))
+        if (map_get(&program->per_vertex_inputs, *ref))
             inst->type = ir_type_place(module, ir_type_array(module, inst->type->element, 3));
     }
     VEC_EACH (function, &module->functions)
-        ir_walk(module, ir_inst(module, *function)->function->body, index_per_vertex_input, module);
+        ir_walk(module, ir_inst(module, *function)->function->body, index_per_vertex_input, program);
 }
 
 static uint32_t interlock_mode(const IrModule *module, const IrEntryPoint *entry)
@@ -226,10 +219,12 @@ static void add_interlock(ProgramLayout *program, IrEntryPoint *entry)
 
 void stage_operations_finish(ProgramLayout *program)
 {
-    if (program->has_per_vertex_inputs)
-        widen_per_vertex_inputs(program->module);
+    if (program->per_vertex_inputs.count)
+        widen_per_vertex_inputs(program);
     VEC_EACH (each, &program->entries) {
         const EntryLayout *layout = *each;
+        if (mesh_nv_is_chosen(program, layout->entry->stage))
+            mesh_nv_rewrite(program, layout->entry);
         if (!layout->uses_ordered_view || layout->entry->stage != KILN_STAGE_FRAGMENT)
             continue;
         if (program->is_wgsl)

@@ -79,6 +79,8 @@ IrRef varying_read(IrBuilder *b, const Varying *varying, IrRef vertex)
 {
     if (varying->is_leaf)
         return read_leaf(b, varying, vertex);
+    if (varying->vertices)
+        return varying_read_all(b, varying->vertices, varying->type);
     IrRef *members = ARENA_ARRAY(b->module->arena, IrRef, varying->member_count);
     for (uint32_t i = 0; i < varying->member_count; i++)
         members[i] = varying_read(b, varying->members[i], vertex);

@@ -13,11 +13,20 @@ void decorations_add(ProgramLayout *program, IrDecorations *list, uint32_t code)
     VEC_PUSH(program->arena, list, (IrDecoration){.code = code});
 }
 
-void decorations_add_number(ProgramLayout *program, IrDecorations *list, uint32_t code, uint32_t number)
+static void add_with_operand(ProgramLayout *program, IrDecorations *list, uint32_t code, IrRef operand)
 {
-    IrRef operand = ir_literal(program->module, number);
     VEC_PUSH(program->arena, list,
              (IrDecoration){code, 1, arena_copy(program->arena, &operand, sizeof operand)});
+}
+
+void decorations_add_number(ProgramLayout *program, IrDecorations *list, uint32_t code, uint32_t number)
+{
+    add_with_operand(program, list, code, ir_literal(program->module, number));
+}
+
+void decorations_add_text(ProgramLayout *program, IrDecorations *list, uint32_t code, const char *text)
+{
+    add_with_operand(program, list, code, ir_string(program->module, name_of(program->compile->names, text)));
 }
 
 static IrRef decoration_operand(ProgramLayout *program, const AnnotationValue *value, bool is_id)
@@ -148,10 +157,54 @@ static uint32_t image_format(ProgramLayout *program, const Slot *slot)
     return inferred[texel->scalar][ir_type_width(texel) - 1];
 }
 
+static void add_type_name(Text *text, const IrType *type)
+{
+    static const char scalars[SCALAR_COUNT][9] = {"bool",     "int8_t", "uint8_t", "int16_t",
+                                                  "uint16_t", "int",    "uint",    "int64_t",
+                                                  "uint64_t", "half",   "float",   "double"};
+    text_add(text, ir_type_is_numeric(type) ? scalars[type->scalar] : type->name ? type->name->text : "");
+    if (type->kind == IR_TYPE_VECTOR)
+        text_printf(text, "%u", type->count);
+    else if (type->kind == IR_TYPE_MATRIX)
+        text_printf(text, "%ux%u", type->count, type->element->count);
+}
+
+// The resource's HLSL type as SPV_GOOGLE_user_type spells it, such as "rwtexture2darray:<float4>".
+static const char *user_type_of(ProgramLayout *program, const Slot *slot)
+{
+    static const char accesses[][18] = {"", "rw", "w", "rasterizerordered"};
+    static const char images[][13] = {"texture1d",   "texture2d", "texture3d",
+                                      "texturecube", "buffer",    "subpassinput"};
+    static const char buffers[][24] = {
+        "constantbuffer",         "texturebuffer",           "parameterblock",   "structuredbuffer",
+        "appendstructuredbuffer", "consumestructuredbuffer", "byteaddressbuffer"};
+    const IrType *type = slot->type;
+    if (type->kind == IR_TYPE_ACCELERATION_STRUCTURE)
+        return "raytracingaccelerationstructure";
+    if (!slot->parent || annotation_find(slot->annotations, "cbuffer"))
+        return type->buffer == IR_BUFFER_TEXTURE ? "tbuffer" : "cbuffer";
+    Text text = {.arena = program->arena};
+    bool is_image = type->kind == IR_TYPE_IMAGE;
+    if (is_image || (type->buffer != IR_BUFFER_APPEND && type->buffer != IR_BUFFER_CONSUME))
+        text_add(&text, accesses[type->access]);
+    text_printf(&text, "%s%s%s", is_image ? images[type->dimension] : buffers[type->buffer],
+                type->multisampled ? "ms" : "", type->arrayed ? "array" : "");
+    if (is_image || type->buffer != IR_BUFFER_BYTE_ADDRESS) {
+        text_add(&text, ":<");
+        add_type_name(&text, type->element);
+        text_add_char(&text, '>');
+    }
+    return text_string(&text);
+}
+
 static void decorate_resource(ProgramLayout *program, const Slot *slot, IrGlobal *global)
 {
     if (slot_annotation(slot, "globallycoherent") || slot_annotation(slot, "coherent"))
         decorations_add(program, &global->decorations, SpvDecorationCoherent);
+    if (program->options->reflect_decorations && slot->type->kind != IR_TYPE_SAMPLER &&
+        slot->type->kind != IR_TYPE_OPAQUE)
+        decorations_add_text(program, &global->decorations, SpvDecorationUserTypeGOOGLE,
+                             user_type_of(program, slot));
     if (slot->type->kind != IR_TYPE_IMAGE)
         return;
     global->format = image_format(program, slot);
@@ -252,6 +305,11 @@ static IrRef counter_global(ProgramLayout *program, Slot *slot)
     IrRef ref = bound_global(program, &slot->companion, name, content, IR_SPACE_STORAGE);
     IrGlobal *global = ir_inst(program->module, ref)->global;
     global->rule = IR_LAYOUT_STD430;
+    if (program->options->reflect_decorations && !program->is_wgsl) {
+        IrGlobal *buffer = ir_inst(program->module, variable_of_slot(program, slot))->global;
+        add_with_operand(program, &buffer->decorations, SpvDecorationCounterBuffer, ref);
+        global->keep = true;
+    }
     global->access = IR_ACCESS_READ_WRITE;
     return ref;
 }

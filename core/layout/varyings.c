@@ -71,11 +71,10 @@ static uint32_t interpolation_of(const Name *modifier)
     static const struct {
         char name[16];
         IrInterpolation bit;
-    } modifiers[] = {{"nointerpolation", IR_INTERPOLATE_FLAT},
-                     {"flat", IR_INTERPOLATE_FLAT},
-                     {"noperspective", IR_INTERPOLATE_NO_PERSPECTIVE},
-                     {"centroid", IR_INTERPOLATE_CENTROID},
-                     {"sample", IR_INTERPOLATE_SAMPLE}};
+    } modifiers[] = {
+        {"nointerpolation", IR_INTERPOLATE_FLAT}, {"flat", IR_INTERPOLATE_FLAT},
+        {"pervertex", IR_INTERPOLATE_FLAT},       {"noperspective", IR_INTERPOLATE_NO_PERSPECTIVE},
+        {"centroid", IR_INTERPOLATE_CENTROID},    {"sample", IR_INTERPOLATE_SAMPLE}};
     for (size_t i = 0; i < COUNT_OF(modifiers); i++) {
         if (name_is(modifier, modifiers[i].name))
             return modifiers[i].bit;
@@ -311,6 +310,13 @@ static Varying *declare(Signature *signature, const IrField *source, Inherited i
                          .is_invariant = inherited.is_invariant};
     if (!check_type(signature, varying))
         return varying;
+    if (varying->type->kind == IR_TYPE_ARRAY && annotation_find(source->annotations, "pervertex") &&
+        signature->entry->stage == KILN_STAGE_FRAGMENT) {
+        inherited.rate = (VaryingRate){.count = varying->type->count, .per_vertex = true};
+        IrField vertex = {.name = varying->name, .type = varying->type->element, .loc = varying->loc};
+        varying->vertices = declare(signature, &vertex, inherited);
+        return varying;
+    }
     bool is_struct = innermost(varying->type)->kind == IR_TYPE_STRUCT;
     if (inherited.builtin || inherited.semantic)
         varying->loc = inherited.builtin ? inherited.builtin->loc : inherited.semantic->loc;

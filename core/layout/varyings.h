@@ -10,6 +10,7 @@
 typedef struct VaryingRate {
     uint32_t count; // of vertices or primitives, or 0 for a single value
     bool per_patch, per_primitive;
+    bool per_vertex; // a fragment input that is not interpolated, but given for each of three vertices
 } VaryingRate;
 
 struct Varying {
@@ -24,6 +25,7 @@ struct Varying {
     bool is_leaf, is_member;
     Varying **members; // fields or elements
     uint32_t member_count;
+    Varying *vertices; // instead, for a `pervertex` array
 
     const SystemValue *system; // if it is a builtin
     uint32_t builtin;
