@@ -40,7 +40,8 @@ static void sort_by_semantic(Signature *signature)
     uint32_t count = signature->leaves.count;
     Ranked *ranked = ARENA_ARRAY(program->arena, Ranked, count);
     for (uint32_t i = 0; i < count; i++)
-        ranked[i] = (Ranked){spelling_of(program, signature->leaves.items[i]), i, signature->leaves.items[i]};
+        ranked[i] =
+            (Ranked){spelling_of(program, signature->leaves.items[i]->whole), i, signature->leaves.items[i]};
     qsort(ranked, count, sizeof *ranked, compare_ranked);
     for (uint32_t i = 0; i < count; i++)
         signature->leaves.items[i] = ranked[i].varying;
@@ -113,10 +114,43 @@ static void place_by_semantic_index(Signature *signature, Map *taken)
     }
 }
 
+static void place_parts(Varying *varying, uint32_t *location, uint32_t component)
+{
+    if (varying->is_leaf) {
+        varying->location = (int32_t)*location;
+        varying->component = component;
+        *location += varying_location_count(varying->type);
+    }
+    for (uint32_t i = 0; i < varying->member_count; i++)
+        place_parts(varying->members[i], location, component);
+}
+
+// Finds the first run of locations that all have room. `filled` counts the components in use at each.
+static void pack(ProgramLayout *program, const Map *taken, Map *filled, const Varying *leaf)
+{
+    uint32_t step = leaf->type->kind == IR_TYPE_ADDRESS || scalar_bits(leaf->type->scalar) == 64 ? 2 : 1;
+    uint32_t width = varying_scalar_count(leaf->type) * step,
+             count = varying_location_count(leaf->whole->type);
+    uint32_t first = 0, component = 0;
+    width = width > 4 ? 4 : width;
+    for (uint32_t location = 0; location - first < count; location++) {
+        uint32_t used =
+            map_get(taken, location) ? 4 : ((uint32_t)map_get(filled, location) + step - 1) / step * step;
+        component = used > component ? used : component;
+        if (used + width > 4) {
+            first = location + 1;
+            component = 0;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        map_put(program->arena, filled, first + i, component + width);
+    place_parts(leaf->whole, &first, component);
+}
+
 static void assign_locations(Signature *signature)
 {
     ProgramLayout *program = signature->program;
-    Map taken = {0};
+    Map taken = {0}, filled = {0};
     bool any_stated = false;
     VEC_EACH (leaf, &signature->leaves) {
         any_stated |= (*leaf)->has_stated_location;
@@ -134,6 +168,10 @@ static void assign_locations(Signature *signature)
             report_error(program->compile, leaf->loc, CODE_BAD_LOCATION,
                          "'%s' needs a vk::location, since another %s has one", leaf->name->text,
                          signature->is_output ? "output" : "input");
+        if (program->options->pack_signature && !program->is_wgsl) {
+            pack(program, &taken, &filled, leaf);
+            continue;
+        }
         uint32_t count = varying_location_count(leaf->type);
         for (uint32_t location = next; location - next < count; location++) {
             if (map_get(&taken, location))
@@ -203,6 +241,8 @@ static void make_ordinary(const Signature *signature, Varying *leaf)
     IrGlobal *global = ir_inst(program->module, leaf->global)->global;
     global->location = leaf->location;
     global->interpolation = interpolation_of(signature, leaf);
+    if (leaf->component)
+        decorations_add_number(program, &global->decorations, SpvDecorationComponent, leaf->component);
     if (leaf->blend_index || annotation_find(leaf->annotations, "vk::index"))
         decorations_add_number(program, &global->decorations, SpvDecorationIndex, leaf->blend_index);
     variable_decorate(program, leaf->global, leaf->annotations);

@@ -18,6 +18,7 @@ typedef struct Numbering {
 typedef struct Inherited {
     VaryingRate rate;
     Numbering *semantic, *location;
+    Varying *whole;
     const Annotation *builtin;
     uint32_t interpolation, blend_index;
     bool is_invariant;
@@ -239,7 +240,8 @@ static bool is_whole(const Signature *signature, const IrType *type)
     if (type->kind != IR_TYPE_ARRAY && type->kind != IR_TYPE_MATRIX)
         return true;
     const IrType *inner = innermost(type);
-    if (signature->program->is_wgsl || inner->kind == IR_TYPE_STRUCT || inner->scalar == SCALAR_BOOL)
+    if (signature->program->is_wgsl || signature->program->options->pack_signature ||
+        inner->kind == IR_TYPE_STRUCT || inner->scalar == SCALAR_BOOL)
         return false;
     return inner->kind != IR_TYPE_MATRIX || scalar_is_float(inner->scalar);
 }
@@ -320,8 +322,10 @@ static Varying *declare(Signature *signature, const IrField *source, Inherited i
     bool is_struct = innermost(varying->type)->kind == IR_TYPE_STRUCT;
     if (inherited.builtin || inherited.semantic)
         varying->loc = inherited.builtin ? inherited.builtin->loc : inherited.semantic->loc;
-    if (!is_struct)
+    if (!is_struct) {
+        varying->whole = inherited.whole = inherited.whole ? inherited.whole : varying;
         classify(signature, varying, inherited.builtin);
+    }
     if (is_struct || (!varying->system && !varying->is_absent && !is_whole(signature, varying->type))) {
         declare_members(signature, varying, inherited);
         return varying;
@@ -357,6 +361,7 @@ Varying *varying_declare_builtin(Signature *signature, const SystemValue *system
                          .system = system,
                          .builtin = system->builtin,
                          .location = IR_UNSET};
+    varying->whole = varying;
     VEC_PUSH(program->arena, &signature->leaves, varying);
     return varying;
 }

@@ -25,6 +25,7 @@ struct Varying {
     bool is_leaf, is_member;
     Varying **members; // fields or elements
     uint32_t member_count;
+    Varying *whole;    // the array or matrix that a leaf was split from, or else the leaf itself
     Varying *vertices; // instead, for a `pervertex` array
 
     const SystemValue *system; // if it is a builtin
@@ -32,7 +33,7 @@ struct Varying {
     bool is_absent;   // the stage has no such variable
     int32_t location; // IR_UNSET until it is assigned
     bool has_stated_location;
-    uint32_t blend_index;
+    uint32_t component, blend_index;
     uint32_t interpolation;
     bool is_invariant;
 
