@@ -40,7 +40,7 @@ typedef VEC(Bound) BoundVec;
 // What is known of a declaration for one list of generic arguments.
 typedef struct Instance {
     const Signature *signature;
-    const Body *body;
+    const Body *body, *witness;
     Expr *initializer;
     const Annotation *annotations;
     Ref resolved;
@@ -87,8 +87,9 @@ typedef struct TypeFacts {
 
 #define CHECK_NAMES(X)                                                                                       \
     X(this_value, "this")                                                                                    \
-    X(this_type, "This") X(init, "__init") X(subscript, "operator[]") X(call, "operator()")                  \
-        X(differential, "Differential") X(new_value, "newValue")
+    X(this_type, "This")                                                                                     \
+    X(init, "__init") X(subscript, "operator[]") X(call, "operator()") X(differential, "Differential")       \
+        X(new_value, "newValue")
 
 typedef struct Context Context;
 

@@ -29,6 +29,7 @@ struct Function {
     // A lambda's:
     Context *enclosing;
     Decl *closure;
+    Variable *environment; // the closure's own `this`
     ExprVec captured;
     Map capture_fields; // what is captured -> its field, from 1
 };

@@ -155,3 +155,6 @@ extension @PrefixByteAddressBuffer {
 #end
 }
 #end
+
+[__slang] static const bool __is_slang = true;
+[__hlsl] static const bool __is_slang = false;

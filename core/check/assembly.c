@@ -1,0 +1,34 @@
+// Slang's spirv_asm blocks. Only the expressions and types in them are checked here; the SPIR-V back end
+// reads the rest by the grammar.
+
+#include "core/check/expression.h"
+
+static AssemblyItem check_item(Context *x, const Node *node)
+{
+    AssemblyItem item = {.syntax = node};
+    if (node->item == ASSEMBLY_TYPE || node->item == ASSEMBLY_BUILTIN)
+        item.type = check_type(x, node->left);
+    else if (node->left)
+        item.value = check_value(x, node->left);
+    if (node->item == ASSEMBLY_PLACE && item.value) {
+        expr_mark_written(item.value);
+        item.value = expr_new(x, EXPR_PLACE, node->loc, item.value->type, ARGUMENTS(item.value));
+    }
+    return item;
+}
+
+// Unless it is stated, the block has the type that stands before `result`.
+Expr *check_assembly(Context *x, const Node *node)
+{
+    Expr *expr =
+        expr_leaf(x, EXPR_ASSEMBLY, node->loc, node->left ? check_type(x, node->left) : x->c->void_type);
+    const Type *previous = NULL;
+    VEC_EACH (each, &node->items) {
+        AssemblyItem item = check_item(x, *each);
+        if (!node->left && previous && (*each)->item == ASSEMBLY_WORD && name_is((*each)->name, "result"))
+            expr->type = previous;
+        previous = item.type;
+        VEC_PUSH(x->c->arena, &expr->assembly, item);
+    }
+    return expr;
+}
