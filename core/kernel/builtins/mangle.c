@@ -245,16 +245,12 @@ static void add_type(Mangler *m, const LlType *type, char letter, bool is_unsign
     } else if (handle_describe(m->module, type, &handle)) {
         add_handle(m, &handle);
     } else if (ll_is_pointer(type)) {
-        add_pointer(m, type->space,
-                    letter == 'k' || letter == 'c'   ? "K"
-                    : letter == 'v' || letter == 'a' ? "V"
-                                                     : "");
+        add_pointer(m, type->space, letter == 'k' ? "K" : letter == 'v' || letter == 'a' ? "V" : "");
         if (letter == 'a') {
             start_link(m);
             text_add(&m->chain, "U7_Atomic");
         }
-        add_type(m, letter == 'n' || letter == 'c' || !type->element ? ll_void(m->module) : type->element,
-                 '.', is_unsigned);
+        add_type(m, letter == 'n' || !type->element ? ll_void(m->module) : type->element, '.', is_unsigned);
     } else if (type->kind == LL_TYPE_VECTOR) {
         start_link(m);
         text_printf(&m->chain, "Dv%u_", ll_lanes(type));

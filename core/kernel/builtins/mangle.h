@@ -24,7 +24,7 @@ Symbol *symbol_demangle(LlModule *module, const char *text);
 //   i, u  signed, unsigned      .  as `is_unsigned` says      o, s  memory_order, memory_scope
 //   k, v, a  like `.`, and the pointee is const, volatile, a volatile _Atomic
 //   g  like `.`, after the caller has made the pointer generic
-//   n, c  a pointer to void, to const void      z  the rest are variadic      -  no mangling at all
+//   n  a pointer to void      z  the rest are variadic      -  no mangling at all
 const char *symbol_mangle(LlModule *module, const char *name, LlValue *const *arguments, uint32_t count,
                           const char *signature, bool is_unsigned);
 

@@ -1,0 +1,9 @@
+// Reads any bytes as a kernel in LLVM's text.
+
+#include "tests/fuzz/kernel_support.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_translate("k.ll", data, size, size / 4);
+    return 0;
+}
