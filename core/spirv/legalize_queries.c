@@ -21,11 +21,9 @@ static bool is_uncopyable(const IrType *type)
 static void merge_variables(const Pass *p, IrRef local, IrRef other)
 {
     IrBuilder b = {.module = p->module};
-    if (ir_op(p->module, other) == IR_LOCAL) {
-        ir_remove(p->module, other);
-        ir_insert_at_start(&b, p->body);
+    ir_insert_at_start(&b, p->body);
+    if (ir_op(p->module, other) == IR_LOCAL && b.before != other)
         ir_move(&b, other);
-    }
     ir_replace(p->module, local, other);
 }
 
