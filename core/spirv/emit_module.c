@@ -26,6 +26,14 @@ static const StageFacts stages[] = {
     [KILN_STAGE_CALLABLE] = {SpvExecutionModelCallableKHR, SpvCapabilityRayTracingKHR, false},
 };
 
+static StageFacts stage_of(const IrEntryPoint *entry)
+{
+    if (!entry->is_nv_mesh)
+        return stages[entry->stage];
+    return (StageFacts){entry->stage == KILN_STAGE_MESH ? SpvExecutionModelMeshNV : SpvExecutionModelTaskNV,
+                        SpvCapabilityMeshShadingNV, true};
+}
+
 typedef struct EntryWriter {
     Emitter *e;
     const IrEntryPoint *entry;
@@ -205,7 +213,7 @@ static void emit_entry_point(Emitter *e, const IrEntryPoint *entry)
 
     WordVec *section = &e->b->sections[SPIRV_SECTION_ENTRY_POINTS];
     uint32_t start = spirv_begin(e->b, section, SpvOpEntryPoint);
-    spirv_add(e->b, section, SPIRV_WORDS(stages[entry->stage].model, w.function));
+    spirv_add(e->b, section, SPIRV_WORDS(stage_of(entry).model, w.function));
     spirv_add_string(e->b, section, entry->name->text, entry->name->length);
     spirv_add(e->b, section, w.interface.items, w.interface.count);
     spirv_end(e->b, section, start);
@@ -225,7 +233,7 @@ static void emit_code(Emitter *e)
 {
     IrModule *m = e->module;
     VEC_EACH (entry, &m->entry_points) {
-        spirv_require_capability(e->b, stages[(*entry)->stage].capability);
+        spirv_require_capability(e->b, stage_of(*entry).capability);
         emit_value(e, (*entry)->function);
     }
     VEC_EACH (global, &m->globals)
@@ -262,6 +270,10 @@ static bool fit_target(const Emitter *e, SpirvTarget *target)
         b->needed_version = 0x14;
         b->needed_by = "a mesh or amplification shader";
     }
+    if (e->compile->dialect->is_slang && b->needed_version < 0x14 &&
+        (spirv_has_capability(b, SpvCapabilityRayTracingKHR) ||
+         spirv_has_capability(b, SpvCapabilityRayQueryKHR)))
+        b->needed_version = 0x14;
     if (b->needed_version > target->version && !e->compile->dialect->is_slang)
         report_fatal(e->compile, 0, CODE_SPIRV_VERSION,
                      "%s needs SPIR-V 1.%d; choose a newer -fspv-target-env", b->needed_by,

@@ -62,6 +62,8 @@ static void decorate_layout(Emitter *e, SpirvId id, const IrType *type, const La
             spirv_decorate_member(e->b, id, i, SPIRV_WORDS(SpvDecorationMatrixStride, member->matrix_stride));
             spirv_decorate_member(e->b, id, i, SPIRV_WORDS(order));
         }
+        if (facts->space == IR_SPACE_INPUT || facts->space == IR_SPACE_OUTPUT)
+            spirv_decorate_member(e->b, id, i, SPIRV_WORDS(SpvDecorationPerTaskNV));
         if (facts->is_read_only)
             spirv_decorate_member(e->b, id, i, SPIRV_WORDS(SpvDecorationNonWritable));
     }

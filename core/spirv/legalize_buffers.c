@@ -202,12 +202,19 @@ static void retype_buffer(Pass *p, IrRef ref)
     inst->type = ir_type_place(p->module, type);
 }
 
+// Of stage variables, only the task payload of SPV_NV_mesh_shader has a rule.
+static bool is_laid_out(const IrGlobal *global)
+{
+    if (global->space == IR_SPACE_INPUT || global->space == IR_SPACE_OUTPUT)
+        return global->rule != IR_LAYOUT_DEFAULT;
+    return global->space >= IR_SPACE_UNIFORM && global->space <= IR_SPACE_SHADER_RECORD;
+}
+
 void spirv_legalize_buffers(IrModule *module, LaidTypes *laid)
 {
     Pass p = {.module = module, .laid = laid, .b = {.module = module}};
     VEC_EACH (ref, &module->globals) {
-        IrSpace space = ir_inst(module, *ref)->global->space;
-        if (ir_op(module, *ref) == IR_GLOBAL && space >= IR_SPACE_UNIFORM && space <= IR_SPACE_SHADER_RECORD)
+        if (ir_op(module, *ref) == IR_GLOBAL && is_laid_out(ir_inst(module, *ref)->global))
             retype_buffer(&p, *ref);
     }
     if (p.places.count || ir_module_has(module, IR_DEREFERENCE))
