@@ -132,6 +132,8 @@ struct Checker {
     VEC(PendingCheck) pending;  // generic arguments in declarations, whose constraints are checked last
     Context *current;           // whose `where` clauses hold
     uint32_t substitution_depth;
+    bool has_free_operators;      // the user declares some outside a type
+    bool in_implicit_constructor; // one conversion calls at most one
 };
 
 typedef struct Function Function;

@@ -70,6 +70,10 @@ static void add_member(Checker *c, Decl *scope, Decl *decl)
     case DECL_BUFFER: add_members(c, scope, decl->members.items, decl->members.count); return;
     case DECL_IMPORT:
     case DECL_STATIC_ASSERT: return;
+    case DECL_FUNCTION:
+        c->has_free_operators |= !strncmp(decl->name->text, "operator", 8) && !decl_is_aggregate(scope) &&
+                                 !check_is_prelude(c, decl->parent);
+        break;
     case DECL_ENUM:
         if (enum_is_unscoped(c, decl))
             add_members(c, scope, decl->members.items, decl->members.count);

@@ -1,0 +1,407 @@
+// Implicit and explicit conversions, what each costs in overload resolution, and common types.
+
+#include "core/check/expression.h"
+
+enum {
+    COST_FLAVOR = 1,
+    COST_SPLAT = 4,
+    COST_LITERAL = 20,
+    COST_BASE = 30,
+    COST_EXISTENTIAL = 50,
+    COST_FORWARD = 60,
+    COST_FROM_BOOL = 120,
+    COST_WIDENING = 150,
+    COST_OPTIONAL = 160,
+    COST_SIGN = 250,
+    COST_TO_FLOAT = 400,
+    COST_NARROWING = 900,
+    COST_LIST = 1000,
+    COST_CONSTRUCTOR = 1100,
+    COST_HLSL_SPLAT = 4000, // dxc prefers any change of element to a change of shape
+    COST_RESHAPE = 8000,
+    COST_TRUNCATION = 16000,
+};
+
+static uint32_t width_of(const Type *scalar)
+{
+    bool is_narrower = scalar->flavor == FLAVOR_MINIMUM || scalar->flavor == FLAVOR_HALF;
+    return scalar_bits(scalar->scalar) - is_narrower * (scalar->flavor == FLAVOR_MINIMUM ? 2 : 1);
+}
+
+static Cost literal_cost(const Context *x, const Type *from, const Type *to)
+{
+    bool from_float = scalar_is_float(from->scalar), to_float = scalar_is_float(to->scalar);
+    if (to->scalar == SCALAR_BOOL || (from_float && !to_float))
+        return COST_NARROWING + (to->scalar != SCALAR_I32);
+    Cost distance = scalar_bits(to->scalar) == 32 ? 0 : scalar_bits(to->scalar) == 64 ? 1 : 2;
+    if (from_float == to_float)
+        return (from_float && x->c->dialect->is_slang && distance == 2 ? COST_TO_FLOAT : COST_LITERAL) +
+               2 * distance + !scalar_is_signed(to->scalar);
+    return COST_TO_FLOAT + distance;
+}
+
+static Cost scalar_cost(const Type *from, const Type *to)
+{
+    Scalar a = from->scalar, b = to->scalar;
+    if (a == b)
+        return width_of(to) < width_of(from) ? COST_LITERAL : COST_FLAVOR;
+    if (b == SCALAR_BOOL)
+        return COST_NARROWING + 10;
+    if (a == SCALAR_BOOL)
+        return (scalar_is_float(b) ? COST_TO_FLOAT : COST_FROM_BOOL) +
+               (b != SCALAR_I32 && b != SCALAR_F32) * (1 + (b != SCALAR_U32));
+    if (scalar_is_float(a) != scalar_is_float(b))
+        return scalar_is_float(b) ? COST_TO_FLOAT + (b == SCALAR_F64) + 100 * (b == SCALAR_F16)
+                                  : COST_NARROWING + 5 + (b != SCALAR_I32);
+    bool changes_sign = scalar_is_signed(a) != scalar_is_signed(b);
+    if (scalar_bits(b) < scalar_bits(a))
+        return COST_NARROWING - scalar_bits(b) / 8 + changes_sign;
+    if (scalar_bits(b) == scalar_bits(a))
+        return COST_SIGN;
+    return COST_WIDENING + scalar_bits(b) / 8 + changes_sign * (scalar_is_signed(a) ? COST_WIDENING : 50);
+}
+
+Cost element_conversion_cost(Context *x, const Type *from, bool is_literal, const Type *to)
+{
+    if (from == to)
+        return 0;
+    if (from->kind == TYPE_SCALAR && to->kind == TYPE_SCALAR)
+        return is_literal && from->scalar != to->scalar ? literal_cost(x, from, to) : scalar_cost(from, to);
+    // Between a generic's numeric parameter and another number, only literals go by themselves.
+    bool are_numbers = type_scalars(x->c, from) && type_scalars(x->c, to);
+    if (are_numbers && is_literal)
+        return COST_TO_FLOAT;
+    return are_numbers && x->in_prelude ? COST_NARROWING : COST_IMPOSSIBLE;
+}
+
+static bool fits_in(const Type *smaller, const Type *larger)
+{
+    return smaller == larger ||
+           (smaller->kind == TYPE_VALUE && larger->kind == TYPE_VALUE && smaller->value <= larger->value);
+}
+
+static bool is_one_row_or_column(const Type *type)
+{
+    return type->kind == TYPE_VECTOR || type->count->value == 1 || type->columns->value == 1;
+}
+
+static Cost shape_cost(const Context *x, const Type *from, const Type *to)
+{
+    bool from_shaped = from != type_element(from), to_shaped = to != type_element(to);
+    if (from_shaped == to_shaped &&
+        (!from_shaped || (from->count == to->count && from->columns == to->columns)))
+        return from->kind == TYPE_MATRIX && from->index != to->index;
+    int64_t have = type_component_count(from), want = type_component_count(to);
+    if (have == 1)
+        return want == 1 || x->c->dialect->is_slang ? COST_SPLAT + (to->kind == TYPE_MATRIX)
+                                                    : COST_HLSL_SPLAT;
+    if (want == 1)
+        return COST_TRUNCATION + COST_RESHAPE;
+    if (from->kind == to->kind)
+        return fits_in(to->count, from->count) && (!to->columns || fits_in(to->columns, from->columns))
+                   ? COST_TRUNCATION
+                   : COST_IMPOSSIBLE;
+    if (have > 0 && have == want)
+        return COST_RESHAPE;
+    return have > want && want > 0 && is_one_row_or_column(from) && is_one_row_or_column(to)
+               ? COST_TRUNCATION
+               : COST_IMPOSSIBLE;
+}
+
+static Cost add_costs(Cost a, Cost b)
+{
+    return a + b < COST_IMPOSSIBLE ? a + b : COST_IMPOSSIBLE;
+}
+
+static bool enum_converts(Checker *c, const Type *type)
+{
+    return c->dialect->is_slang ? check_is_prelude(c, type->decl) || decl_has(type->decl, "UnscopedEnum") ||
+                                      c->options->unscoped_enum
+                                : !(type->decl->flags & DECL_SCOPED);
+}
+
+static Cost numeric_cost(Context *x, const Type *from, bool is_literal, const Type *to)
+{
+    Cost shape = shape_cost(x, from, to);
+    if (shape >= COST_TRUNCATION && x->c->dialect->is_slang && !x->in_prelude && from->kind == TYPE_VECTOR)
+        return COST_IMPOSSIBLE;
+    return add_costs(shape, element_conversion_cost(x, type_element(from), is_literal, type_element(to)));
+}
+
+static Cost array_cost(Context *x, const Type *from, const Type *to)
+{
+    if (from->kind != TYPE_ARRAY || (to->count && from->count != to->count))
+        return COST_IMPOSSIBLE;
+    Cost element = type_conversion_cost(x, from->element, to->element);
+    bool is_numeric =
+        type_is_numeric(x->c, to->element) && !x->c->dialect->is_slang && element < COST_HLSL_SPLAT;
+    return element <= COST_FLAVOR * 2 || is_numeric ? element + !to->count : COST_IMPOSSIBLE;
+}
+
+static uint32_t base_distance(Checker *c, const Type *from, const Type *to)
+{
+    uint32_t distance = 0;
+    for (; from && from != to; from = type_base(c, from))
+        distance++;
+    return from ? distance : 0;
+}
+
+static bool is_optional(Checker *c, const Type *type)
+{
+    return type_is_prelude(c, type, "Optional");
+}
+
+static Cost constructor_cost(Context *x, const Type *from, const Type *to)
+{
+    if (to->kind != TYPE_STRUCT || x->c->in_implicit_constructor)
+        return COST_IMPOSSIBLE;
+    Overloads overloads;
+    x->c->in_implicit_constructor = true;
+    Choice choice = constructor_choose(x, to, ARGUMENTS(expr_leaf(x, EXPR_ZERO, 0, from)), true, &overloads);
+    x->c->in_implicit_constructor = false;
+    return add_costs(choice.cost, COST_CONSTRUCTOR);
+}
+
+// HLSL's `operator T()`.
+static const Found *find_cast_operator(Context *x, const Type *from, const Type *to)
+{
+    FoundVec found = {0};
+    if (from->kind == TYPE_STRUCT && !x->c->dialect->is_slang)
+        lookup_members(x->c, from, name_of(x->c->compile->names, "operator cast"), &found);
+    VEC_EACH (each, &found)
+        if (!each->ref.decl->generics.count && check_signature(x->c, each->ref)->result == to)
+            return each;
+    return NULL;
+}
+
+static Cost other_cost(Context *x, const Type *from, const Type *to)
+{
+    Checker *c = x->c;
+    if (to->kind == TYPE_ARRAY && from->kind == TYPE_ARRAY)
+        return array_cost(x, from, to);
+    if (from->kind == TYPE_NONE)
+        return to->kind == TYPE_POINTER || is_optional(c, to) ? COST_FLAVOR : COST_IMPOSSIBLE;
+    if (from->kind == TYPE_POINTER && to->kind == TYPE_POINTER)
+        return from->element == to->element || to->element->kind == TYPE_VOID ? COST_BASE : COST_IMPOSSIBLE;
+    if (base_distance(c, from, to))
+        return COST_BASE + base_distance(c, from, to);
+    if (to->kind == TYPE_INTERFACE || to->kind == TYPE_CONJUNCTION ? check_conforms(c, from, to) : false)
+        return COST_EXISTENTIAL;
+    Cost best = constructor_cost(x, from, to);
+    if (best < COST_IMPOSSIBLE || find_cast_operator(x, from, to))
+        return COST_CONSTRUCTOR;
+    if (is_optional(c, to)) {
+        const Type *value = is_optional(c, from) && !is_optional(c, to->arguments->items[0])
+                                ? from->arguments->items[0]
+                                : from;
+        return add_costs(COST_OPTIONAL, type_conversion_cost(x, value, to->arguments->items[0]));
+    }
+    return type_forwarded(from) ? add_costs(COST_FORWARD, type_conversion_cost(x, type_forwarded(from), to))
+                                : COST_IMPOSSIBLE;
+}
+
+static Cost cost_of(Context *x, const Type *from, bool is_literal, const Type *to)
+{
+    Checker *c = x->c;
+    if (x->equalities.count) {
+        from = type_normalize(x, from);
+        to = type_normalize(x, to);
+    }
+    if (from == to || from->kind == TYPE_ERROR || to->kind == TYPE_ERROR)
+        return 0;
+    if (!type_is_numeric(c, to))
+        return other_cost(x, from, to);
+    if (from->kind == TYPE_ENUM && enum_converts(c, from))
+        return add_costs(COST_BASE, numeric_cost(x, from->element, false, to));
+    return type_is_numeric(c, from) ? numeric_cost(x, from, is_literal, to) : other_cost(x, from, to);
+}
+
+Cost type_conversion_cost(Context *x, const Type *from, const Type *to)
+{
+    return cost_of(x, from, false, to);
+}
+
+Cost conversion_cost(Context *x, const Expr *from, const Type *to)
+{
+    if (from->kind != EXPR_LIST)
+        return from->kind > EXPR_ASSEMBLY ? COST_IMPOSSIBLE : cost_of(x, from->type, from->is_literal, to);
+    bool failed = false, *outer = x->failed;
+    x->failed = &failed;
+    initialize_from_list(x, to, (Expr *)from);
+    x->failed = outer;
+    return failed ? COST_IMPOSSIBLE
+                  : COST_LIST + (type_is_numeric(x->c, to) && type_component_count(to) != from->count);
+}
+
+Expr *convert_numeric(Context *x, Expr *from, const Type *to)
+{
+    if (from->type == to && !from->is_literal)
+        return from;
+    // A literal is narrowed once, straight to the type that it ends up in.
+    if (from->is_literal && to != type_element(to))
+        from = convert_numeric(x, from, type_element(to));
+    Expr *converted = constant_fold(x, expr_new(x, EXPR_CONVERT, from->loc, to, ARGUMENTS(from)));
+    if (converted->is_literal) {
+        converted = arena_copy(x->c->arena, converted, sizeof *converted);
+        converted->is_literal = false;
+    }
+    return converted;
+}
+
+// Optional<A> to Optional<B>.
+static Expr *convert_optional(Context *x, Expr *from, const Type *to)
+{
+    Loc loc = from->loc;
+    Variable *bound = variable_for(x, from, false);
+    Expr *value = convert(x, expr_field(x, loc, expr_local(x, loc, bound), 0), to->arguments->items[0]);
+    Expr *present = expr_field(x, loc, expr_local(x, loc, bound), 1);
+    return expr_let(
+        x, bound, from,
+        expr_new(x, EXPR_CONDITIONAL, loc, to,
+                 ARGUMENTS(present, expr_optional(x, to, value, loc), expr_optional(x, to, NULL, loc))));
+}
+
+static Expr *convert_other(Context *x, Expr *from, const Type *to)
+{
+    Checker *c = x->c;
+    Loc loc = from->loc;
+    if (from->type->kind == TYPE_NONE)
+        return to->kind == TYPE_POINTER ? expr_leaf(x, EXPR_ZERO, loc, to) : expr_optional(x, to, NULL, loc);
+    if (to->kind == from->type->kind && (to->kind == TYPE_ARRAY || to->kind == TYPE_POINTER))
+        return expr_new(x, EXPR_CONVERT, loc, to, ARGUMENTS(from));
+    if (base_distance(c, from->type, to))
+        return expr_upcast(x, from, to);
+    if (type_is_existential(to) && check_conforms(c, from->type, to))
+        return expr_new(x, EXPR_RETYPE, loc, to, ARGUMENTS(convert_numeric(x, from, from->type)));
+    if (constructor_cost(x, from->type, to) < COST_IMPOSSIBLE) {
+        Overloads overloads;
+        c->in_implicit_constructor = true;
+        Choice choice = constructor_choose(x, to, ARGUMENTS(from), true, &overloads);
+        c->in_implicit_constructor = false;
+        return call_build(x, &overloads, &choice, ARGUMENTS(from), loc);
+    }
+    const Found *cast = find_cast_operator(x, from->type, to);
+    if (cast)
+        return call_build(x, &(Overloads){.name = cast->ref.decl->name, .object = from},
+                          &(Choice){.found = *cast}, (Arguments){0}, loc);
+    if (!is_optional(c, to))
+        return convert(x, expr_forward(x, from), to);
+    if (is_optional(c, from->type) && !is_optional(c, to->arguments->items[0]))
+        return convert_optional(x, from, to);
+    return expr_optional(x, to, convert(x, from, to->arguments->items[0]), loc);
+}
+
+Expr *convert(Context *x, Expr *from, const Type *to)
+{
+    Checker *c = x->c;
+    if (from->kind == EXPR_LIST)
+        return to->kind == TYPE_ERROR ? expr_poison(x, from->loc) : initialize_from_list(x, to, from);
+    Expr *function =
+        from->kind == EXPR_OVERLOADS && c->dialect->is_slang ? lambda_from_function(x, from) : NULL;
+    from = function ? function : expr_value(x, from);
+    if (from->type == to)
+        return convert_numeric(x, from, to);
+    if (expr_is_poison(from) || to->kind == TYPE_ERROR)
+        return expr_poison(x, from->loc);
+    Cost cost = conversion_cost(x, from, to);
+    if (cost >= COST_IMPOSSIBLE)
+        return expr_error(x, from->loc, CODE_TYPE_MISMATCH, "'%s' cannot be converted to '%s'",
+                          type_text(c, from->type), type_text(c, to));
+    if (cost >= COST_TRUNCATION)
+        check_warning(x, from->loc, CODE_TRUNCATION, "'%s' is truncated to '%s'", type_text(c, from->type),
+                      type_text(c, to));
+    if (!cost ||
+        (type_is_numeric(c, to) && (type_is_numeric(c, from->type) || from->type->kind == TYPE_ENUM)))
+        return convert_numeric(x, from, to);
+    return convert_other(x, from, to);
+}
+
+static bool is_number_like(Checker *c, const Type *type)
+{
+    return type_is_numeric(c, type) || type->kind == TYPE_ENUM;
+}
+
+static bool is_address_like(Checker *c, const Type *type)
+{
+    return type->kind == TYPE_POINTER || type_scalars(c, type) & SCALARS_INTEGER;
+}
+
+// HLSL casts between any two aggregates scalar by scalar. Slang keeps only (S)0.
+static Expr *convert_flat(Context *x, Expr *from, const Type *to, Loc loc)
+{
+    Checker *c = x->c;
+    bool is_aggregate =
+        to->kind == TYPE_ARRAY || to->kind == TYPE_STRUCT || to->kind == TYPE_TUPLE || type_is_opaque(to);
+    bool is_zero = from->kind == EXPR_CONSTANT && from->is_literal && !from->integer;
+    if (c->dialect->is_slang)
+        return !is_zero || !is_aggregate || x->witness_for ? NULL
+               : type_is_opaque(to) || to->kind == TYPE_ARRAY
+                   ? (type_is_opaque(to) ? NULL : expr_leaf(x, EXPR_ZERO, loc, to))
+               : struct_declares_constructor(to) ? NULL
+                                                 : expr_leaf(x, EXPR_ZERO, loc, to);
+    int64_t have = type_flat_count(c, from->type), want = type_flat_count(c, to);
+    if (type_is_handle(to) || type_is_handle(from->type) || have < 0 || want < 0 ||
+        (have < want && have != 1))
+        return NULL;
+    return is_zero ? expr_leaf(x, EXPR_ZERO, loc, to) : expr_new(x, EXPR_FLATTEN, loc, to, ARGUMENTS(from));
+}
+
+Expr *convert_explicitly(Context *x, Expr *from, const Type *to, Loc loc)
+{
+    Checker *c = x->c;
+    if (from->kind == EXPR_LIST)
+        return initialize_from_list(x, to, from);
+    const Type *type = from->type;
+    if (type == to)
+        return convert_numeric(x, from, to);
+    if (to->kind == TYPE_VOID)
+        return expr_new(x, EXPR_CONVERT, loc, to, ARGUMENTS(from));
+    if (is_number_like(c, type) && is_number_like(c, to) && shape_cost(x, type, to) < COST_IMPOSSIBLE)
+        return convert_numeric(x, from, to);
+    if (type->kind == TYPE_POINTER && to == c->bool_type)
+        return expr_binary(x, loc, OPERATOR_NOT_EQUAL, to, from, expr_leaf(x, EXPR_ZERO, loc, type));
+    if (is_address_like(c, type) && is_address_like(c, to))
+        return expr_new(x, EXPR_CONVERT, loc, to, ARGUMENTS(convert_numeric(x, from, type)));
+    bool constructs = to->kind == TYPE_STRUCT && c->dialect->is_slang && !base_distance(c, type, to) &&
+                      !is_optional(c, to) && type_forwarded(type) != to;
+    if (!constructs && conversion_cost(x, from, to) < COST_IMPOSSIBLE)
+        return convert(x, from, to);
+    return convert_flat(x, type_forwarded(type) && !constructs ? expr_forward(x, from) : from, to, loc);
+}
+
+const Type *common_element(Checker *c, const Type *a, bool a_is_literal, const Type *b, bool b_is_literal)
+{
+    if (a->kind != TYPE_SCALAR || b->kind != TYPE_SCALAR)
+        return a->kind == TYPE_SCALAR ? b : a;
+    a = type_plain(c, a);
+    b = type_plain(c, b);
+    bool a_is_float = scalar_is_float(a->scalar), b_is_float = scalar_is_float(b->scalar);
+    if (a == b || b->scalar == SCALAR_BOOL || (a_is_float && !b_is_float))
+        return a;
+    if (a->scalar == SCALAR_BOOL || a_is_float != b_is_float)
+        return b;
+    // A literal takes the other side's type, unless it is too large for an int.
+    if (a_is_literal != b_is_literal && c->dialect->literals_adapt &&
+        scalar_bits((a_is_literal ? a : b)->scalar) == 32)
+        return a_is_literal ? b : a;
+    if (width_of(a) != width_of(b))
+        return width_of(a) > width_of(b) ? a : b;
+    return scalar_is_signed(a->scalar) ? b : a;
+}
+
+const Type *common_shape(Checker *c, const Type *a, const Type *b)
+{
+    (void)c;
+    int64_t a_count = type_component_count(a), b_count = type_component_count(b);
+    if (b_count == 1 && (a_count != 1 || a->kind >= b->kind || b == type_element(b)))
+        return a;
+    if (a_count == 1)
+        return b;
+    if (a->kind != b->kind)
+        return a_count == b_count || (is_one_row_or_column(a) && is_one_row_or_column(b))
+                   ? (b_count < a_count ? b : a)
+                   : NULL;
+    if (fits_in(a->count, b->count) && (!a->columns || fits_in(a->columns, b->columns)))
+        return a;
+    return fits_in(b->count, a->count) && (!a->columns || fits_in(b->columns, a->columns)) ? b : NULL;
+}
