@@ -115,15 +115,13 @@ static Cost add_costs(Cost a, Cost b)
 
 static bool enum_converts(Checker *c, const Type *type)
 {
-    return c->dialect->is_slang ? check_is_prelude(c, type->decl) || decl_has(type->decl, "UnscopedEnum") ||
-                                      c->options->unscoped_enum
-                                : !(type->decl->flags & DECL_SCOPED);
+    return c->dialect->is_slang || !(type->decl->flags & DECL_SCOPED);
 }
 
 static Cost numeric_cost(Context *x, const Type *from, bool is_literal, const Type *to)
 {
     Cost shape = shape_cost(x, from, to);
-    if (shape >= COST_TRUNCATION && x->c->dialect->is_slang && !x->in_prelude && from->kind == TYPE_VECTOR)
+    if (shape >= COST_TRUNCATION && x->c->dialect->is_slang && !x->in_prelude)
         return COST_IMPOSSIBLE;
     return add_costs(shape, element_conversion_cost(x, type_element(from), is_literal, type_element(to)));
 }
