@@ -33,10 +33,10 @@ static const Flag flags[] = {
     SETS("-spirv-target-env", FORM_SEPARATE, "kernel_builtins"),
     SETS("-spirv-builtin-format", FORM_SEPARATE, "builtin_format"),
     SETS("-spirv-fp-contract", FORM_SEPARATE, "fp_contract"),
+    SETS("-spirv-debug-info-version", FORM_SEPARATE, "kernel_debug_set"),
     SWITCH("-spirv-gen-kernel-arg-name-md", "kernel_arg_names"),
 
-    // Debug information is lines alone, in any version; the rest are defaults or ask for checks.
-    INERT("-spirv-debug-info-version", FORM_SEPARATE),
+    // These are defaults, ask for checks, or concern variables, which Kiln does not describe.
     INERT("-spirv-allow-extra-diexpressions", FORM_ALONE),
     INERT("-spirv-lower-const-expr", FORM_ALONE),
     INERT("-spirv-replace-fmuladd-with-ocl-mad", FORM_ALONE),

@@ -46,6 +46,11 @@ static void read_llvm(LlModule *module, KilnBytes input)
 
 static KilnBytes translate_to_spirv(LlModule *module, KilnBytes input, bool as_text, bool *validated)
 {
+    const StringList *extensions = &module->compile->options->spirv_ext;
+    for (uint32_t i = 0; i < extensions->count; i++)
+        if (extensions->items[i][0] != '+' && extensions->items[i][0] != '-')
+            report_fatal(module->compile, 0, CODE_REQUEST, "the extension '%s' needs a + or a - before it",
+                         extensions->items[i]);
     read_llvm(module, input);
     kernel_legalize(module);
     WordVec words = kernel_to_spirv(module);

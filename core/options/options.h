@@ -21,6 +21,7 @@ typedef enum KernelBuiltins {
     KERNEL_BUILTINS_SPV_IR
 } KernelBuiltins;
 typedef enum BuiltinFormat { BUILTIN_FORMAT_FUNCTION, BUILTIN_FORMAT_GLOBAL } BuiltinFormat;
+typedef enum KernelDebugSet { KERNEL_DEBUG_OPENCL, KERNEL_DEBUG_NON_SEMANTIC } KernelDebugSet;
 typedef enum FpContract { FP_CONTRACT_ON, FP_CONTRACT_OFF, FP_CONTRACT_FAST } FpContract;
 typedef uint32_t SpirvLimit; // minor versions below 1.6; read spirv_version instead
 

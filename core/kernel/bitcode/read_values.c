@@ -248,7 +248,11 @@ static void read_metadata_record(BitcodeReader *r, BitBlock *block)
     case META_VALUE: define_metadata(r, LL_META_VALUE)->value = take_typed_value(r); break;
     case META_NAME: read_named_node(r, block); break;
     case META_GLOBAL_ATTACHMENT: take_attachments(r, take_value(r, NULL)); break;
-    case META_ROUTINE: take_operand(r, define_metadata(r, LL_META_SCOPE), 4); break;
+    case META_UNIT: take_operand(r, define_metadata(r, LL_META_UNIT), 2); break;
+    case META_ROUTINE:
+        take_operand(r, node = define_metadata(r, LL_META_SCOPE), 4);
+        node->line = (uint32_t)bits_take(&r->in);
+        break;
     case META_BLOCK:
     case META_BLOCK_FILE: take_operand(r, define_metadata(r, LL_META_SCOPE), 2); break;
     case META_INDEX_OFFSET:

@@ -79,6 +79,7 @@ static const Shape shapes[] = {
     {SpvOpCreateUserEvent, SpvOpCreateUserEvent, "d"},
     {SpvOpIsValidEvent, SpvOpCaptureEventProfilingInfo, ".d."},
     {SpvOpGetDefaultQueue, SpvOpGetDefaultQueue, "q"},
+    {SpvOpSaveMemoryINTEL, SpvOpRestoreMemoryINTEL, "BB"},
     {SpvOpPtrEqual, SpvOpPtrNotEqual, ".B"},
 };
 

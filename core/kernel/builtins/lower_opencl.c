@@ -212,6 +212,14 @@ static LlValue *lower_vector_access(BuiltinCall *call)
     return builtin_extended(call->b, entry->value, call->type, call->arguments, call->count);
 }
 
+static LlValue *lower_block_access(BuiltinCall *call)
+{
+    uint32_t opcode = call->row->opcodes[0];
+    if (handle_is(call->module, builtin_argument(call, 0)->type))
+        opcode += SpvOpSubgroupImageBlockReadINTEL - SpvOpSubgroupBlockReadINTEL;
+    return ll_spirv(call->b, opcode, call->type, call->arguments, call->count);
+}
+
 static const SpirvEntry *find_extended(const BuiltinCall *call)
 {
     static const char floats[][2][12] = {{"clamp", "fclamp"}, {"max", "fmax_common"}, {"min", "fmin_common"}};
@@ -255,6 +263,7 @@ LlValue *builtin_lower_opencl(BuiltinCall *call)
     case FORM_DOT: return lower_dot(call);
     case FORM_CONVERT: return lower_convert(call);
     case FORM_VECTOR_ACCESS: return lower_vector_access(call);
+    case FORM_BLOCK_ACCESS: return lower_block_access(call);
     case FORM_FENCE_OF: return builtin_semantics_to_flags(call->b, lower_recipe(call));
     case FORM_IMAGE_FORMAT: {
         bool order = call->row->opcodes[0] == SpvOpImageQueryOrder;

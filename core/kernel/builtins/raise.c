@@ -263,6 +263,26 @@ static LlValue *raise_conversion(LlBuilder *b, const LlValue *instruction)
                         instruction->operands, 1);
 }
 
+// intel_sub_group_block_read_us4, and the like
+static LlValue *raise_block_access(LlBuilder *b, const LlValue *instruction)
+{
+    bool reads = instruction->type->kind != LL_TYPE_VOID;
+    LlType *data = reads ? instruction->type : instruction->operands[instruction->operand_count - 1]->type;
+    uint32_t bits = ll_scalar(data)->bits;
+    const char *name =
+        arena_printf(b->module->arena, "intel_sub_group_block_%s%s%.0u", reads ? "read" : "write",
+                     bits == 8    ? "_uc"
+                     : bits == 16 ? "_us"
+                     : bits == 64 ? "_ul"
+                                  : "",
+                     (uint32_t)data->count);
+    const char *signature = instruction->spirv >= SpvOpSubgroupImageBlockReadINTEL ? ".iu"
+                            : reads                                                ? "k"
+                                                                                   : ".";
+    return builtin_call(b, (Spelling){name, signature, true, false}, instruction->type, instruction->operands,
+                        instruction->operand_count);
+}
+
 static LlValue *raise_opencl(LlBuilder *b, const LlValue *instruction)
 {
     uint16_t op = instruction->spirv;
@@ -270,6 +290,8 @@ static LlValue *raise_opencl(LlBuilder *b, const LlValue *instruction)
                     op == SpvOpSatConvertUToS;
     if (converts && ll_scalar(instruction->type)->bits)
         return raise_conversion(b, instruction);
+    if (op >= SpvOpSubgroupBlockReadINTEL && op <= SpvOpSubgroupImageBlockWriteINTEL)
+        return raise_block_access(b, instruction);
     LlValue *value = builtin_raise_image(b, instruction);
     if (!value && (op != SpvOpEnqueueKernel || !wants_old_opencl(b->module)))
         value = builtin_raise_enqueue(b, instruction);

@@ -16,6 +16,7 @@ typedef enum BuiltinForm {
     FORM_DOT,
     FORM_CONVERT,
     FORM_VECTOR_ACCESS,
+    FORM_BLOCK_ACCESS,
     FORM_FENCE_OF,
     FORM_READ_IMAGE,
     FORM_WRITE_IMAGE,

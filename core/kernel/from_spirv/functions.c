@@ -206,6 +206,16 @@ static LlValue *lift_local(Lifter *l)
     return local;
 }
 
+static LlValue *lift_varying_local(Lifter *l, LlType *type)
+{
+    if (!ll_is_pointer(type) || type->space != LL_PRIVATE)
+        lift_reject(l, "needs a pointer to private memory");
+    LlValue *local = ll_build(&l->b, LL_ALLOCA, type, LL_LIST(lift_operand(l, 0)));
+    local->element = type->element;
+    local->alignment = lift_alignment(l, l->at->result);
+    return local;
+}
+
 static LlValue *lift_call(Lifter *l)
 {
     LlValue *callee = lift_operand(l, 0);
@@ -241,6 +251,10 @@ static LlValue *lift_result(Lifter *l, LlType *type)
     case SpvOpLoad: return lift_load(l, type);
     case SpvOpVariable:
     case SpvOpUntypedVariableKHR: return lift_local(l);
+    case SpvOpVariableLengthArrayINTEL: return lift_varying_local(l, type);
+    case SpvOpSaveMemoryINTEL:
+        return ll_call_named(&l->b, "llvm.stacksave",
+                             ll_pointer(l->module, ll_integer(l->module, 8), LL_PRIVATE), NULL, 0);
     case SpvOpFunctionCall: return lift_call(l);
     case SpvOpUndef:
     case SpvOpPoisonKHR: return ll_undefined(l->module, type);
@@ -281,6 +295,10 @@ static void lift_statement(Lifter *l)
     case SpvOpBranch: ll_build(b, LL_BR, NULL, LL_LIST(branch_target(l, 0))); break;
     case SpvOpBranchConditional:
         ll_build(b, LL_BR, NULL, LL_LIST(lift_operand(l, 0), branch_target(l, 1), branch_target(l, 2)));
+        break;
+    case SpvOpRestoreMemoryINTEL:
+        ll_call_named(b, "llvm.stackrestore", ll_void(l->module),
+                      LL_LIST(ll_view(b, lift_operand(l, 0), ll_integer(l->module, 8))));
         break;
     case SpvOpSwitch: lift_switch(l); break;
     case SpvOpReturn: ll_build(b, LL_RET, NULL, NULL, 0); break;

@@ -317,7 +317,7 @@ static void apply_rounding(LlModule *module, LlValue *result, const LlValue *cal
 // clang-format off
 typedef enum Rule {
     DROP, PASS, NUMBER, MATH, ROUND, PAIR, STRICT, EXTREME, ABSOLUTE, THREE_WAY, OVERFLOW, SATURATE, COUNT,
-    REVERSE, FUNNEL, CONVERT, CLASSIFY, MASK, MEMORY, BINARY, CONSTRAINED, ABORT,
+    REVERSE, FUNNEL, CONVERT, CLASSIFY, MASK, MEMORY, BINARY, CONSTRAINED, ABORT, STACK,
 } Rule;
 
 // The operands' classes: i an integer, f a float, p a pointer, and = the type of the first.
@@ -334,7 +334,8 @@ static const Row rows[] = {
     {"lifetime", "", DROP, 0},   {"dbg", "", DROP, 0},        {"assume", "", DROP, 0},
     {"donothing", "", DROP, 0},  {"sideeffect", "", DROP, 0}, {"fake.use", "", DROP, 0},
     {"prefetch", "", DROP, 0},   {"invariant", "", DROP, 0},  {"var.annotation", "", DROP, 0},
-    {"stacksave", "", DROP, 0},  {"stackrestore", "", DROP, 0}, {"instrprof", "", DROP, 0},
+    {"stacksave", "", STACK, SpvOpSaveMemoryINTEL}, {"stackrestore", "p", STACK, SpvOpRestoreMemoryINTEL},
+    {"instrprof", "", DROP, 0},
     {"debugtrap", "", DROP, 0},  {"trap", "", ABORT, 0},      {"ubsantrap", "", ABORT, 0},
     {"experimental.noalias.scope.decl", "", DROP, 0},
     {"expect", "i", PASS, 0},    {"annotation", "i", PASS, 0}, {"ptr.annotation", "p", PASS, 0},
@@ -420,6 +421,10 @@ static LlValue *apply(Intrinsic *x, const Row *row)
     x->detail = row->detail;
     x->bits = ll_scalar(x->in[0]->type)->bits;
     switch ((Rule)row->rule) {
+    case STACK: // without the extension, nothing can have grown the stack
+        if (kernel_allows_extension(x->module, "SPV_INTEL_variable_length_array"))
+            return builtin_instruction(x->b, x->detail, x->type, x->in, x->call->operand_count - 1);
+        // fall through
     case ABORT: // a kernel cannot stop; the `unreachable` that follows says so
     case DROP: return x->type->kind == LL_TYPE_VOID ? x->call : ll_undefined(x->module, x->type);
     case PASS: return pass_through(x);

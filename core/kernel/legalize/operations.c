@@ -219,9 +219,15 @@ static LlValue *lower_switch(LlBuilder *b, LlValue *value)
     return NULL;
 }
 
-// SPIR-V's locals are all in private memory.
+// SPIR-V's locals are all in private memory, and their sizes are constants.
 static LlValue *lower_local(LlBuilder *b, LlValue *local)
 {
+    const LlValue *count = local->operand_count ? local->operands[0] : NULL;
+    if (count && count->op != LL_NUMBER && (count->op != LL_SPIRV || count->spirv != SpvOpSpecConstant)) {
+        LlType *type = ll_pointer(b->module, local->element, LL_PRIVATE);
+        return ll_convert_pointer(b, ll_spirv(b, SpvOpVariableLengthArrayINTEL, type, local->operands, 1),
+                                  local->type);
+    }
     if (local->type->space != LL_GENERIC)
         return NULL;
     LlValue *moved = ll_from_shape(b->module, local, local->operands, local->operand_count);

@@ -240,7 +240,7 @@ typedef enum LlMetaKind {
     LL_META_SCOPE,     // operands: its file, and for writing its parent scope
     LL_META_ROUTINE,   // for writing; operands: its file, name, signature and unit
     LL_META_SIGNATURE, // for writing; operand: an empty node
-    LL_META_UNIT,      // for writing; operand: its file
+    LL_META_UNIT,      // operand: its file
     LL_META_FILE,      // operands: its name and its directory
     LL_META_OTHER,     // debug information that is not kept
 } LlMetaKind;

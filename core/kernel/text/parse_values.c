@@ -391,12 +391,12 @@ static void parse_debug_field(LlParser *p, LlMeta *node)
 {
     LlToken field = p->token;
     ll_advance(p);
-    if (node->kind == LL_META_LOCATION && ll_token_is(&field, "line"))
+    if (ll_token_is(&field, "line"))
         node->line = (uint32_t)ll_parse_count(p);
     else if (node->kind == LL_META_LOCATION && ll_token_is(&field, "column"))
         node->column = (uint32_t)ll_parse_count(p);
     else if (node->kind != LL_META_FILE &&
-             ll_token_is(&field, node->kind == LL_META_SCOPE ? "file" : "scope"))
+             ll_token_is(&field, node->kind == LL_META_LOCATION ? "scope" : "file"))
         VEC_PUSH(p->arena, &node->operands, ll_parse_metadata(p));
     else if (node->kind == LL_META_FILE &&
              (ll_token_is(&field, "filename") || ll_token_is(&field, "directory")))
@@ -410,6 +410,8 @@ static LlMeta *parse_debug_node(LlParser *p)
     LlMeta *node = ll_new_meta(p->module, LL_META_OTHER);
     if (ll_token_is(name, "DILocation"))
         node->kind = LL_META_LOCATION;
+    else if (ll_token_is(name, "DICompileUnit"))
+        node->kind = LL_META_UNIT;
     else if (ll_token_is(name, "DIFile"))
         node->kind = LL_META_FILE;
     else if (ll_token_is(name, "DISubprogram") || ll_token_is(name, "DILexicalBlock") ||

@@ -1,6 +1,5 @@
 // Functions and their instructions.
 
-#include "core/kernel/legalize/legalize.h"
 #include "core/kernel/to_spirv/emitter.h"
 
 #include <string.h>
@@ -145,13 +144,9 @@ static void require_for_types(Emitter *e, const LlValue *value)
                                       ? SpvCapabilityDotProductInput4x8Bit
                                       : SpvCapabilityDotProductInputAll,
                                   name);
-    else if (op == SpvOpExtInst && value->bits == OpenCLstd_printf && first->space != LL_CONSTANT_SPACE) {
-        const char *extension = "SPV_EXT_relaxed_printf_string_address_space";
-        if (!kernel_allows_extension(e->module, extension))
-            ll_fail(e->module, CODE_KERNEL_EXTENSION,
-                    "a format outside constant memory needs the extension %s", extension);
-        spirv_require_extension(&e->b, extension);
-    }
+    else if (op == SpvOpExtInst && value->bits == OpenCLstd_printf && first->space != LL_CONSTANT_SPACE)
+        kernel_require_extension(e, "SPV_EXT_relaxed_printf_string_address_space",
+                                 "a format outside constant memory");
 }
 
 // Adds the operand at `*next` as the grammar wants it, and then the parameters that an enumerant has.
@@ -273,32 +268,6 @@ static void decorate_result(Emitter *e, const LlValue *value)
         kernel_emit_decorations(e, value->id, ll_attached(value->attachments, "spirv.Decorations"));
 }
 
-static SpirvId file_of(Emitter *e, const LlMeta *location)
-{
-    const LlMeta *file = ll_meta_operand(ll_meta_operand(location, 0), 0);
-    const char *name = ll_meta_string(file, 0), *directory = ll_meta_string(file, 1);
-    SpirvId id = (SpirvId)map_get(&e->files, MAP_KEY(file));
-    if (id || !name)
-        return id;
-    if (directory && *directory && *name != '/')
-        name = arena_printf(e->arena, "%s/%s", directory, name);
-    map_put(e->arena, &e->files, MAP_KEY(file), id = spirv_string(&e->b, name, strlen(name)));
-    return id;
-}
-
-static void emit_line(Emitter *e, const LlValue *value)
-{
-    const LlMeta *location = ll_attached(value->attachments, "dbg");
-    if (location == e->location)
-        return;
-    SpirvId file = location && location->kind == LL_META_LOCATION ? file_of(e, location) : 0;
-    if (file)
-        spirv_statement(&e->b, SpvOpLine, SPIRV_WORDS(file, location->line, location->column));
-    else if (e->location)
-        spirv_statement(&e->b, SpvOpNoLine, NULL, 0);
-    e->location = file ? location : NULL;
-}
-
 static void note_half(Emitter *e, LlType *type)
 {
     if (ll_scalar(type)->kind == LL_TYPE_FLOAT && ll_scalar(type)->bits == 16)
@@ -335,7 +304,7 @@ static void emit_instruction(Emitter *e, LlValue *value)
         decorate_result(e, value);
     }
     note_half(e, value->op == LL_STORE ? value->operands[0]->type : value->type);
-    emit_line(e, value);
+    kernel_emit_line(e, value);
     spirv_statement(&e->b, op, e->operands.items, e->operands.count);
 }
 
@@ -344,9 +313,6 @@ static SpirvId local_length(Emitter *e, const LlValue *local)
     LlValue *count = local->operand_count ? local->operands[0] : NULL;
     if (!count || (count->op == LL_NUMBER && count->bits <= 1))
         return 0;
-    if (count->op != LL_NUMBER && !kernel_emit_specialized(e, count))
-        ll_fail(e->module, CODE_UNSUPPORTED,
-                "an alloca whose size is not constant (SPV_INTEL_variable_length_array) is not supported");
     return kernel_emit_value(e, count);
 }
 
@@ -437,8 +403,11 @@ void kernel_emit_function(Emitter *e, LlGlobal *function)
     VEC_EACH (block, &function->blocks) {
         spirv_statement(&e->b, SpvOpLabel, &(*block)->value.id, 1);
         e->location = NULL;
-        if (block == function->blocks.items)
+        e->in_scope = false;
+        if (block == function->blocks.items) {
             emit_locals(e, function);
+            kernel_emit_routine(e, function);
+        }
         for (LlValue *each = (*block)->first; each; each = each->next)
             emit_instruction(e, each);
     }

@@ -14,15 +14,20 @@ typedef struct Emitter {
     SpirvId opencl;
     WordVec type_ids;      // by LlType.index
     LlGlobalVec functions; // those that have an id, in that order
-    Map spec_constants, files;
+    Map spec_constants;
     BytesMap decorations;
-    WordVec operands;       // of the instruction being put together
+    WordVec operands; // of the instruction being put together
+
+    Map files, sources;
+    SpirvId debug_set, unit, signature, routine;
     const LlMeta *location; // of the last OpLine in this block
+    bool in_scope;
 } Emitter;
 
 // Raises the module's version, or reports that `feature` needs more than is allowed.
 void kernel_require_version(Emitter *e, uint8_t version, const char *feature);
 void kernel_require_capability(Emitter *e, SpvCapability capability, const char *feature);
+void kernel_require_extension(Emitter *e, const char *extension, const char *feature);
 bool kernel_is_available(const Emitter *e, const SpirvEntry *entry);
 void kernel_require_entry(Emitter *e, const SpirvEntry *entry);
 
@@ -40,5 +45,9 @@ void kernel_emit_linkage(Emitter *e, const LlGlobal *global, bool defined);
 SpvOp kernel_plain_opcode(Emitter *e, const LlValue *value);
 void kernel_emit_function(Emitter *e, LlGlobal *function);
 void kernel_emit_entry_points(Emitter *e);
+
+void kernel_emit_units(Emitter *e);
+void kernel_emit_routine(Emitter *e, const LlGlobal *function); // in its entry block, after the variables
+void kernel_emit_line(Emitter *e, const LlValue *instruction);
 
 #endif

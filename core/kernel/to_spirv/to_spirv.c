@@ -18,6 +18,14 @@ void kernel_require_version(Emitter *e, uint8_t version, const char *feature)
         e->version = version;
 }
 
+void kernel_require_extension(Emitter *e, const char *extension, const char *feature)
+{
+    if (!kernel_allows_extension(e->module, extension))
+        ll_fail(e->module, CODE_KERNEL_EXTENSION, "%s needs the extension %s; allow it with --spirv-ext=+%s",
+                feature, extension, extension);
+    spirv_require_extension(&e->b, extension);
+}
+
 static bool is_provided(const Emitter *e, const SpirvEntry *entry)
 {
     const char *extension = spirv_entry_extension(entry);
@@ -27,10 +35,9 @@ static bool is_provided(const Emitter *e, const SpirvEntry *entry)
 static void require_provider(Emitter *e, const SpirvEntry *entry, const char *feature)
 {
     const char *extension = spirv_entry_extension(entry);
-    if (extension && !is_provided(e, entry))
-        ll_fail(e->module, CODE_KERNEL_EXTENSION, "%s needs the extension %s; allow it with --spirv-ext=+%s",
-                feature, extension, extension);
-    if (entry->version != SPIRV_NEVER_CORE && (!extension || entry->version <= e->b.version))
+    if (extension && entry->version > e->b.version)
+        kernel_require_extension(e, extension, feature);
+    else if (entry->version != SPIRV_NEVER_CORE)
         kernel_require_version(e, entry->version, feature);
 }
 
@@ -68,8 +75,6 @@ void kernel_require_entry(Emitter *e, const SpirvEntry *entry)
     if (capability && capability->version != 0x10)
         return;
     require_provider(e, entry, spirv_entry_name(entry));
-    if (entry->version > e->b.version && spirv_entry_extension(entry))
-        spirv_require_extension(&e->b, spirv_entry_extension(entry));
 }
 
 static void require_operand(void *context, const SpirvOperand *operand)
@@ -163,6 +168,7 @@ WordVec kernel_to_spirv(LlModule *module)
     spirv_emit(&e->b, SPIRV_SECTION_MEMORY_MODEL, SpvOpMemoryModel,
                SPIRV_WORDS(addressing, SpvMemoryModelOpenCL));
     emit_source(e);
+    kernel_emit_units(e);
 
     emit_definitions(e);
     require_declarations(e); // first, since an entry point's form depends on the version

@@ -1,11 +1,13 @@
 // Builtins that come back from SPIR-V under the very names that they went in with.
 #pragma OPENCL EXTENSION cl_khr_subgroups : enable
+uint4 __attribute__((overloadable)) intel_sub_group_block_read4(const global uint *);
+
 kernel void test(global int *p, global float4 *f, local float *l, read_only pipe int in, write_only pipe int out,
                  read_only image2d_array_t layers, write_only image3d_t volume, read_only image2d_depth_t depth,
                  sampler_t sampler, global atomic_uint *counter, global atomic_flag *flag)
 {
     int x = get_global_linear_id() + get_sub_group_local_id() + get_work_dim();
-    float4 whole;
+    x += intel_sub_group_block_read4((global uint *)p).y;
     f[0] = sincos(f[1], f + 2) + remquo(f[3], f[4], (global int4 *)p) + mad(f[5], f[6], f[7]) + pown(f[8], (int4)x);
     f[1] = vload4(1, l) + vloada_half4(2, (global half *)p) + cross(f[2], f[3]) + dot(f[4], f[5]) + nan((uint4)x);
     vstore_half4_rtp(f[0], 1, (global half *)p);
