@@ -88,7 +88,8 @@ typedef struct TypeFacts {
 #define CHECK_NAMES(X)                                                                                       \
     X(this_value, "this")                                                                                    \
     X(this_type, "This")                                                                                     \
-    X(init, "__init") X(subscript, "operator[]") X(call, "operator()") X(differential, "Differential")       \
+    X(init, "__init")                                                                                        \
+    X(subscript, "operator[]") X(call, "operator()") X(differential, "Differential")                         \
         X(new_value, "newValue")
 
 typedef struct Context Context;
@@ -325,6 +326,7 @@ Ref witness_resolve(Checker *c, Ref requirement);
 // differential.c
 const Type *differential_synthesize(Checker *c, const Type *type);
 const Signature *derivative_signature(Checker *c, Ref derivative);
+bool type_hides_derivative(Checker *c, const Type *written);
 Expr *differential_method(Context *x, const Name *name, const Type *type, Expr **arguments);
 
 // derivative_rules.c

@@ -62,6 +62,11 @@ static const Type *read_result(Context *x, Decl *decl, const Type *self)
     return type_modified(x, decl_type(x->c, decl), decl->modifiers, false);
 }
 
+static bool decl_may_have_derivative(Checker *c, Decl *decl)
+{
+    return !symbol_of(c, decl)->per_instance && (decl->modifiers || decl->kind == DECL_ACCESSOR);
+}
+
 const Signature *signature_read(Context *x, Decl *decl)
 {
     Checker *c = x->c;
@@ -84,6 +89,11 @@ const Signature *signature_read(Context *x, Decl *decl)
     signature->count = parameters.count;
     signature->result = read_result(x, decl, self);
     signature->result_no_diff = decl_is_no_diff(decl->kind == DECL_ACCESSOR ? decl->parent : decl);
+    if (x->arguments->count && decl_may_have_derivative(c, decl)) {
+        VEC_EACH (parameter, &parameters)
+            parameter->no_diff |= type_hides_derivative(c, parameter->type);
+        signature->result_no_diff |= type_hides_derivative(c, signature->result);
+    }
     signature->returns_place =
         (decl->kind == DECL_ACCESSOR && name_is(decl->name, "ref")) || decl_has(decl, "__place_result");
     signature->throws = decl->throws ? check_type(x, decl->throws) : NULL;
