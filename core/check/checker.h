@@ -89,8 +89,8 @@ typedef struct TypeFacts {
     X(this_value, "this")                                                                                    \
     X(this_type, "This")                                                                                     \
     X(init, "__init")                                                                                        \
-    X(subscript, "operator[]") X(call, "operator()") X(differential, "Differential")                         \
-        X(new_value, "newValue")
+    X(subscript, "operator[]") X(call, "operator()") X(differential, "Differential") X(new_value, "newValu"  \
+                                                                                                  "e")
 
 typedef struct Context Context;
 
@@ -339,6 +339,7 @@ const Annotation *annotate(Context *x, const Modifier *modifiers);
 
 // program.c, entry_point.c, body.c
 void entry_points_find(Checker *c, Program *program);
+void conformances_find(Checker *c); // those that the request lists
 const Type *check_global_generic(Checker *c, Decl *parameter);
 const Body *check_own_body(Checker *c, Ref function); // the one that is written, even for a requirement
 void check_declaration(Checker *c, Decl *decl);       // all of it: members and bodies too

@@ -114,7 +114,7 @@ TokenRange skip_group(Parser *p, TokenKind opening);
 Node *node_new(Parser *p, NodeKind kind); // at the current token
 Node *node_over(Parser *p, NodeKind kind, Node *left);
 Node *node_named(Parser *p, NodeKind kind, const Name *name);
-Decl *decl_new(Parser *p, DeclKind kind, Container container, const Modifiers *modifiers);
+Decl *parser_new_decl(Parser *p, DeclKind kind, Container container, const Modifiers *modifiers);
 const Name *parser_name(Parser *p, const char *text);
 void names_declare(Parser *p, const Name *name, NameClass class);
 void names_restore(Parser *p, uint32_t shadowed_count);

@@ -35,7 +35,8 @@ static void parse_enum_cases(Parser *p, Decl *enumeration)
     while (!at(p, TOKEN_RIGHT_BRACE) && !p->failed) {
         Modifiers modifiers = {0};
         parse_attributes(p, &modifiers.first);
-        Decl *each = decl_new(p, DECL_ENUM_CASE, (Container){enumeration, &enumeration->members}, &modifiers);
+        Decl *each =
+            parser_new_decl(p, DECL_ENUM_CASE, (Container){enumeration, &enumeration->members}, &modifiers);
         each->name = expect_name(p);
         if (accept_token(p, TOKEN_ASSIGN))
             each->value = parse_value(p);
@@ -64,7 +65,7 @@ Decl *parse_aggregate(Parser *p, Container container, const Modifiers *modifiers
     DeclKind kind = at_keyword(p, KEYWORD_ENUM)        ? DECL_ENUM
                     : at_keyword(p, KEYWORD_INTERFACE) ? DECL_INTERFACE
                                                        : DECL_STRUCT;
-    Decl *decl = decl_new(p, kind, container, modifiers);
+    Decl *decl = parser_new_decl(p, kind, container, modifiers);
     advance(p);
     if (kind == DECL_ENUM && (accept_keyword(p, KEYWORD_CLASS) || accept_keyword(p, KEYWORD_STRUCT)))
         decl->flags |= DECL_SCOPED;
@@ -114,7 +115,7 @@ void parse_namespace(Parser *p, Container container, const Modifiers *modifiers)
     if (!at(p, TOKEN_LEFT_BRACE) || !container.parent) {
         do {
             compile_enter(p->compile, p->loc);
-            Decl *space = decl_new(p, DECL_NAMESPACE, container, modifiers);
+            Decl *space = parser_new_decl(p, DECL_NAMESPACE, container, modifiers);
             space->name = expect_name(p);
             container = (Container){space, &space->members};
         } while (accept_token(p, TOKEN_DOT) || accept_token(p, TOKEN_SCOPE));

@@ -72,7 +72,7 @@ static void parse_declarators(Parser *p, Container container, const Modifiers *m
 {
     bool is_first = true;
     do {
-        Decl *decl = decl_new(p, DECL_VARIABLE, container, modifiers);
+        Decl *decl = parser_new_decl(p, DECL_VARIABLE, container, modifiers);
         decl->type = parse_pointers(p, type);
         parse_declared_name(p, decl);
         if (is_first && at(p, TOKEN_LEFT_PAREN)) {
@@ -130,7 +130,7 @@ static void parse_typedef(Parser *p, Container container, const Modifiers *modif
     do {
         // `typedef struct S {...} S;` declares nothing more.
         bool repeats = aggregate && p->token.text == aggregate->name;
-        Decl *alias = decl_new(p, DECL_TYPEDEF, repeats ? (Container){0} : container, modifiers);
+        Decl *alias = parser_new_decl(p, DECL_TYPEDEF, repeats ? (Container){0} : container, modifiers);
         alias->name = expect_name(p);
         alias->type = parse_array_suffixes(p, type);
         names_declare(p, alias->name, NAME_TYPE);
@@ -144,7 +144,7 @@ static void parse_typedef(Parser *p, Container container, const Modifiers *modif
 static Decl *parse_keyword_and_name(Parser *p, DeclKind kind, Container container, const Modifiers *modifiers)
 {
     advance(p);
-    Decl *decl = decl_new(p, kind, container, modifiers);
+    Decl *decl = parser_new_decl(p, kind, container, modifiers);
     decl->name = parse_name(p);
     parse_own_generics(p, decl);
     return decl;
@@ -172,7 +172,7 @@ static void parse_using(Parser *p, Container container, const Modifiers *modifie
     }
     advance(p);
     accept_keyword(p, KEYWORD_NAMESPACE);
-    decl_new(p, DECL_USING, container, modifiers)->type = parse_type(p);
+    parser_new_decl(p, DECL_USING, container, modifiers)->type = parse_type(p);
     expect(p, TOKEN_SEMICOLON);
 }
 
@@ -221,7 +221,7 @@ static void parse_module_line(Parser *p, Container container, const Modifiers *m
                      p->token.text->text);
     advance(p);
     if (keyword == KEYWORD_IMPORT || keyword == KEYWORD_OLD_IMPORT)
-        decl_new(p, DECL_IMPORT, container, modifiers);
+        parser_new_decl(p, DECL_IMPORT, container, modifiers);
     else if (keyword == KEYWORD_MODULE && container.parent)
         container.parent->flags |= DECL_HAS_MODULE_NAME | modifiers->flags;
     if (!accept_token(p, TOKEN_STRING) && !(keyword == KEYWORD_MODULE && at(p, TOKEN_SEMICOLON))) {
@@ -243,7 +243,7 @@ static void skip_past_semicolon(Parser *p)
 static void parse_keyword_function(Parser *p, Container container, const Modifiers *modifiers)
 {
     DeclKind kind = accept_keyword(p, KEYWORD_FUNC) ? DECL_FUNCTION : DECL_CONSTRUCTOR;
-    Decl *function = decl_new(p, kind, container, modifiers);
+    Decl *function = parser_new_decl(p, kind, container, modifiers);
     function->name = parse_name(p);
     parse_own_generics(p, function);
     names_declare(p, function->name, NAME_GENERIC_VALUE);
@@ -253,7 +253,7 @@ static void parse_keyword_function(Parser *p, Container container, const Modifie
 // 'operator' type function-rest
 static void parse_conversion(Parser *p, Container container, const Modifiers *modifiers)
 {
-    Decl *function = decl_new(p, DECL_FUNCTION, container, modifiers);
+    Decl *function = parser_new_decl(p, DECL_FUNCTION, container, modifiers);
     function->name = parser_name(p, "operator cast");
     advance(p);
     function->type = parse_type(p);
@@ -282,15 +282,17 @@ static bool parse_slang_form(Parser *p, Container container, const Modifiers *mo
     case KEYWORD_FUNC:
     case KEYWORD_INIT: parse_keyword_function(p, container, modifiers); return true;
     case KEYWORD_FUNC_EXTENSION:
-        parse_function_extension(p, decl_new(p, DECL_FUNCTION, container, modifiers));
+        parse_function_extension(p, parser_new_decl(p, DECL_FUNCTION, container, modifiers));
         return true;
     case KEYWORD_SUBSCRIPT:
-        parse_subscript(p, decl_new(p, DECL_SUBSCRIPT, container, modifiers));
+        parse_subscript(p, parser_new_decl(p, DECL_SUBSCRIPT, container, modifiers));
         return true;
-    case KEYWORD_PROPERTY: parse_property(p, decl_new(p, DECL_PROPERTY, container, modifiers)); return true;
+    case KEYWORD_PROPERTY:
+        parse_property(p, parser_new_decl(p, DECL_PROPERTY, container, modifiers));
+        return true;
     case KEYWORD_EXTENSION:
     case KEYWORD_OLD_EXTENSION:
-        parse_extension(p, decl_new(p, DECL_EXTENSION, container, modifiers));
+        parse_extension(p, parser_new_decl(p, DECL_EXTENSION, container, modifiers));
         return true;
     case KEYWORD_TYPEALIAS: parse_alias(p, container, modifiers); return true;
     case KEYWORD_ASSOCIATEDTYPE:
@@ -325,7 +327,7 @@ static bool parse_common_form(Parser *p, Container container, const Modifiers *m
     case KEYWORD_C_STATIC_ASSERT:
         if (!followed_by(p, TOKEN_LEFT_PAREN))
             return false;
-        Decl *assertion = decl_new(p, DECL_STATIC_ASSERT, container, modifiers);
+        Decl *assertion = parser_new_decl(p, DECL_STATIC_ASSERT, container, modifiers);
         assertion->value = parse_value(p);
         expect(p, TOKEN_SEMICOLON);
         return true;

@@ -112,7 +112,7 @@ static Node *parse_lambda(Parser *p)
 {
     uint32_t scope = p->shadowed.count;
     Node *lambda = node_new(p, NODE_LAMBDA);
-    lambda->decl = decl_new(p, DECL_FUNCTION, (Container){0}, NULL);
+    lambda->decl = parser_new_decl(p, DECL_FUNCTION, (Container){0}, NULL);
     lambda->decl->name = parser_name(p, "operator()");
     parse_parameters(p, lambda->decl);
     VEC_EACH (parameter, &lambda->decl->parameters)

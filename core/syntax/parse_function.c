@@ -28,7 +28,8 @@ static void parse_parameter(Parser *p, Decl *function)
         type = parse_array_suffixes(p, type);
     }
 
-    Decl *parameter = decl_new(p, DECL_PARAMETER, (Container){function, &function->parameters}, &modifiers);
+    Decl *parameter =
+        parser_new_decl(p, DECL_PARAMETER, (Container){function, &function->parameters}, &modifiers);
     parameter->loc = name ? name : p->loc - 1;
     parameter->name =
         name ? p->tokens[name].text
@@ -116,7 +117,7 @@ static void parse_accessor(Parser *p, Decl *owner)
     const Name *name = p->token.text;
     if (!name_is(name, "get") && !name_is(name, "set") && !name_is(name, "ref"))
         parser_fail(p, "'get', 'set' or 'ref'");
-    Decl *accessor = decl_new(p, DECL_ACCESSOR, (Container){owner, &owner->members}, &modifiers);
+    Decl *accessor = parser_new_decl(p, DECL_ACCESSOR, (Container){owner, &owner->members}, &modifiers);
     accessor->name = expect_name(p);
     if (at(p, TOKEN_LEFT_PAREN))
         parse_parameters(p, accessor);
@@ -135,7 +136,7 @@ static void parse_accessors(Parser *p, Decl *owner)
         expect(p, TOKEN_RIGHT_BRACE);
     }
     if (!owner->members.count) {
-        Decl *getter = decl_new(p, DECL_ACCESSOR, (Container){owner, &owner->members}, NULL);
+        Decl *getter = parser_new_decl(p, DECL_ACCESSOR, (Container){owner, &owner->members}, NULL);
         getter->name = parser_name(p, "get");
         getter->loc = owner->loc;
     }

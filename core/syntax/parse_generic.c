@@ -26,8 +26,8 @@ static void parse_generic_parameter(Parser *p, DeclVec *generics)
         !is_let && !is_type && (!p->is_slang || (after_type && kind_at(p, after_type) == TOKEN_IDENTIFIER));
     Node *type = has_leading_type ? parse_type(p) : NULL;
 
-    Decl *parameter = decl_new(p, is_let || type ? DECL_GENERIC_VALUE : DECL_GENERIC_TYPE,
-                               (Container){NULL, generics}, NULL);
+    Decl *parameter = parser_new_decl(p, is_let || type ? DECL_GENERIC_VALUE : DECL_GENERIC_TYPE,
+                                      (Container){NULL, generics}, NULL);
     parameter->flags |= is_pack ? DECL_PACK : 0;
     parameter->type = type;
     if (at(p, TOKEN_IDENTIFIER) || p->is_slang)

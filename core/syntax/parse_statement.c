@@ -68,7 +68,7 @@ static Node *parse_condition(Parser *p, Node *statement)
     Modifiers modifiers = {0};
     parse_modifiers(p, &modifiers);
     Node *type = parse_type(p);
-    Decl *variable = decl_new(p, DECL_VARIABLE, (Container){NULL, &declarations->decls}, &modifiers);
+    Decl *variable = parser_new_decl(p, DECL_VARIABLE, (Container){NULL, &declarations->decls}, &modifiers);
     statement->condition = node_new(p, NODE_NAME);
     statement->condition->name = variable->name = expect_name(p);
     variable->type = type;

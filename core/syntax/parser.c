@@ -136,7 +136,7 @@ Node *node_named(Parser *p, NodeKind kind, const Name *name)
     return node;
 }
 
-Decl *decl_new(Parser *p, DeclKind kind, Container container, const Modifiers *modifiers)
+Decl *parser_new_decl(Parser *p, DeclKind kind, Container container, const Modifiers *modifiers)
 {
     Decl *decl = ARENA_NEW(p->compile->arena, Decl);
     decl->kind = kind;
