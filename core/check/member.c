@@ -125,6 +125,6 @@ void lookup_members(Checker *c, const Type *type, const Name *name, FoundVec *fo
     }
     // What a built-in type has for its interfaces stands in its extensions.
     if (!found_data(found) && c->dialect->is_slang &&
-        !(found->count && type_is_numeric(c, type) && !type_is_opaque(type)))
+        !(found->count && (type_is_numeric(c, type) || type_is_handle(type)) && !type_is_opaque(type)))
         add_required(c, type, name, found);
 }
