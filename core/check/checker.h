@@ -89,8 +89,9 @@ typedef struct TypeFacts {
     X(this_value, "this")                                                                                    \
     X(this_type, "This")                                                                                     \
     X(init, "__init")                                                                                        \
-    X(subscript, "operator[]") X(call, "operator()") X(differential, "Differential") X(new_value, "newValu"  \
-                                                                                                  "e")
+    X(subscript, "operator[]")                                                                               \
+    X(call, "operator()") X(differential, "Differential") X(new_value, "newValu"                             \
+                                                                       "e")
 
 typedef struct Context Context;
 
@@ -319,6 +320,11 @@ void bounds_report(Context *x, Ref ref, const Bound *unmet, Loc loc);
 
 // conform.c, witness.c
 const TypeVec *type_interfaces(Checker *c, const Type *type); // with those that they inherit
+// The list depends on the context, so a loop must ask for it only once.
+#define EACH_INTERFACE(each, c, type)                                                                        \
+    for (TypeVec each##_list = *type_interfaces(c, type), *each##_once = &each##_list; each##_once;          \
+         each##_once = NULL)                                                                                 \
+        VEC_EACH (each, &each##_list)
 const Body *witness_body(Checker *c, Ref requirement, bool *failed);
 void witness_check_all(Checker *c, Decl *conforming);
 Ref witness_resolve(Checker *c, Ref requirement);

@@ -75,8 +75,8 @@ static void add_opaque(Checker *c, TypeVec *interfaces, const Type *type)
     if (type->kind == TYPE_MEMBER)
         add_member_bounds(c, interfaces, type);
     if (type->kind == TYPE_FUNCTOR && type->index >= FUNCTOR_FIRST)
-        VEC_EACH (interface, type_interfaces(c, type->arguments->items[0]))
-            add_interface(c, interfaces, *interface, type);
+        EACH_INTERFACE(interface, c, type->arguments->items[0])
+    add_interface(c, interfaces, *interface, type);
     const Type *root = root_parameter(type);
     if (!root)
         return;
@@ -113,8 +113,8 @@ static void add_struct(Checker *c, TypeVec *interfaces, const Type *type)
     add_bases(c, interfaces, (Ref){type->decl, type->arguments, 0}, type);
     const Type *base = type_base(c, type);
     if (base)
-        VEC_EACH (inherited, type_interfaces(c, base))
-            add_interface(c, interfaces, *inherited, type);
+        EACH_INTERFACE(inherited, c, base)
+    add_interface(c, interfaces, *inherited, type);
 }
 
 static void add_declared(Checker *c, TypeVec *interfaces, const Type *type)
@@ -219,8 +219,8 @@ bool check_conforms(Checker *c, const Type *type, const Type *interface)
     uint32_t scalars = symbol_of(c, interface->decl)->scalars;
     if (scalars && !type_is_opaque(type))
         return type->kind == TYPE_SCALAR && scalars & 1U << type->scalar;
-    VEC_EACH (known, type_interfaces(c, type))
-        if (*known == interface)
-            return true;
+    EACH_INTERFACE(known, c, type)
+    if (*known == interface)
+        return true;
     return false;
 }

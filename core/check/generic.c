@@ -255,9 +255,9 @@ static bool unify_nominal(Inference *inference, const Type *pattern, const Type 
     if (actual->decl == pattern->decl && actual->kind == pattern->kind)
         return unify_lists(inference, pattern->arguments, actual->arguments);
     if (pattern->kind == TYPE_INTERFACE)
-        VEC_EACH (interface, type_interfaces(c, actual))
-            if ((*interface)->decl == pattern->decl)
-                return unify_lists(inference, pattern->arguments, (*interface)->arguments);
+        EACH_INTERFACE(interface, c, actual)
+    if ((*interface)->decl == pattern->decl)
+        return unify_lists(inference, pattern->arguments, (*interface)->arguments);
     if (inference->exact)
         return false;
     if (type_is_prelude(c, pattern, "Optional") && actual->kind != TYPE_NONE)

@@ -85,12 +85,17 @@ static bool found_data(const FoundVec *found)
     return found->count && !decl_is_callable(found->items[0].ref.decl);
 }
 
+// A type that has the name itself needs only those of its interfaces' members that have default bodies.
 static void add_required(Checker *c, const Type *type, const Name *name, FoundVec *found)
 {
+    bool has_its_own = found->count && !type_is_opaque(type) && !type_is_existential(type);
     const TypeVec *interfaces = type_interfaces(c, type);
     for (uint32_t i = 0; i < interfaces->count; i++) {
         const Type *interface = interfaces->items[i];
-        if (scope_find(c, interface->decl, name))
+        const Entry *entry = scope_find(c, interface->decl, name);
+        while (entry && has_its_own && !decl_has_body(entry->decl))
+            entry = entry->next;
+        if (entry)
             add_own(c, (Ref){interface->decl, type_list_append(c, interface->arguments, type), 0}, type, name,
                     DISTANCE_INTERFACE + i, found);
     }

@@ -291,7 +291,8 @@ uint32_t type_scalars(Checker *c, const Type *element)
     if (element->kind == TYPE_FUNCTOR && element->index == FUNCTOR_SCALAR)
         return SCALARS_ANY;
     uint32_t scalars = 0;
-    VEC_EACH (interface, type_interfaces(c, element)) {
+    EACH_INTERFACE(interface, c, element)
+    {
         uint32_t marked = symbol_of(c, (*interface)->decl)->scalars;
         if (marked)
             scalars = scalars ? scalars & marked : marked;
