@@ -176,19 +176,18 @@ static bool declare_primitive(Wrapper *wrapper, EntryParameter *parameter)
 {
     static const struct {
         char modifier[12];
-        uint16_t vertices, mode;
-    } primitives[] = {{"point", 1, SpvExecutionModeInputPoints},
-                      {"line", 2, SpvExecutionModeInputLines},
-                      {"triangle", 3, SpvExecutionModeTriangles},
-                      {"lineadj", 4, SpvExecutionModeInputLinesAdjacency},
-                      {"triangleadj", 6, SpvExecutionModeInputTrianglesAdjacency}};
+        uint16_t mode;
+    } primitives[] = {{"point", SpvExecutionModeInputPoints},
+                      {"line", SpvExecutionModeInputLines},
+                      {"triangle", SpvExecutionModeTriangles},
+                      {"lineadj", SpvExecutionModeInputLinesAdjacency},
+                      {"triangleadj", SpvExecutionModeInputTrianglesAdjacency}};
     const IrType *type = parameter->type;
     for (size_t i = 0; i < COUNT_OF(primitives); i++) {
         if (!has_modifier(parameter, primitives[i].modifier))
             continue;
         decorations_add(wrapper->program, &wrapper->entry->modes, primitives[i].mode);
-        if (type->kind != IR_TYPE_ARRAY ||
-            (type->count != primitives[i].vertices && !wrapper->program->is_slang))
+        if (type->kind != IR_TYPE_ARRAY)
             report_parameter(wrapper, parameter,
                              "must be an array with an element for each vertex of its primitive");
     }
@@ -232,7 +231,7 @@ static void declare_mesh_output(Wrapper *wrapper, EntryParameter *parameter, uin
         report_parameter(wrapper, parameter, "must be an array of one dimension");
         return;
     }
-    if (!parameter->is_place || (parameter->source->direction != IR_OUT && !wrapper->program->is_slang)) {
+    if (!parameter->is_place) {
         report_parameter(wrapper, parameter, "must be an out parameter");
         return;
     }

@@ -91,8 +91,6 @@ static void apply_inline_spirv(ProgramLayout *program, IrRef ref)
                      "a builtin cannot be both input and output");
     else if ((input || output) && global->space != IR_SPACE_PRIVATE)
         report_error(program->compile, inst->loc, CODE_BAD_PARAMETER, "a builtin variable must be static");
-    else if (input && !global->is_constant)
-        report_error(program->compile, inst->loc, CODE_BAD_PARAMETER, "a builtin input must be const");
 
     if (input || output) {
         global->builtin = (int32_t)(input ? input : output)->values[0].integer;

@@ -70,7 +70,7 @@ static const struct {
     uint16_t stages;
     bool in_slang;
 } required_attributes[] = {
-    {"numthreads", GROUPS, false},        {"outputtopology", MESH, true},  {"domain", TESSELLATION, false},
+    {"numthreads", GROUPS, false},        {"outputtopology", MESH, true},  {"domain", DOMAIN, false},
     {"outputcontrolpoints", HULL, false}, {"outputtopology", HULL, false}, {"maxvertexcount", GEOMETRY, true},
 };
 

@@ -292,11 +292,9 @@ static void resolve_operand(Resolver *resolver, IrRef ref, uint32_t index)
         bind_operand(resolver, ref, index, path);
     else if (has_path)
         ir_set_operand(module, ref, index, token_of_path(resolver, path, ir_type_of(module, operand)));
-    else if (is_constant && !consumes)
-        ir_set_operand(module, ref, index, token_of_constant(resolver, operand));
     else if (is_constant)
-        report_error(resolver->program->compile, resolver->builder.loc, CODE_UNKNOWN_RESOURCE,
-                     "a resource is used before it is given a value");
+        ir_set_operand(module, ref, index, token_of_constant(resolver, operand));
+
     else if (!consumes && ir_op(module, operand) == IR_ASSEMBLY)
         report_error(resolver->program->compile, resolver->builder.loc, CODE_UNSUPPORTED,
                      "a resource that inline SPIR-V makes cannot be chosen at run time");
@@ -314,6 +312,8 @@ void resolver_visit(void *context, IrRef ref)
         resolve_heap_handle(resolver, ref);
         return;
     }
+    if (consumes_handles(inst->op))
+        token_replace_unset(resolver, ref);
     if (resolver->declared_types.count && waits_for_token(resolver, ref)) {
         defer(resolver, ref);
         return;

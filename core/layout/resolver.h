@@ -38,6 +38,7 @@ const IrType *token_declared_type(const Resolver *resolver, IrRef ref);
 void token_retype(Resolver *resolver, IrRef ref);
 IrRef token_of_path(Resolver *resolver, Path path, const IrType *type);
 IrRef token_of_constant(Resolver *resolver, IrRef constant);
+void token_replace_unset(Resolver *resolver, IrRef use); // operands that no resource was ever given to
 void token_dispatch_uses(Resolver *resolver);
 
 #endif

@@ -97,6 +97,24 @@ IrRef token_of_constant(Resolver *resolver, IrRef constant)
     return ir_build(&resolver->builder, IR_CONSTRUCT, type, members, inst->count);
 }
 
+void token_replace_unset(Resolver *resolver, IrRef use)
+{
+    IrModule *module = resolver->module;
+    for (uint32_t i = 0; i < ir_inst(module, use)->count; i++) {
+        IrRef operand = ir_operand(module, use, i);
+        const IrInst *inst = ir_inst(module, operand);
+        if ((inst->op != IR_UNDEFINED && inst->op != IR_ZERO) || !is_resource_type(inst->type))
+            continue;
+        IrRef parts[] = {ir_uint(module, 0), ir_uint(module, 0)};
+        ir_insert_before(&resolver->builder, use);
+        IrRef token =
+            ir_emit(&resolver->builder,
+                    &(IrInst){.op = IR_CONSTRUCT, .type = inst->type, .operands = parts, .count = 2});
+        token_retype(resolver, token);
+        ir_set_operand(module, use, i, token);
+    }
+}
+
 // The first token that the instruction uses, directly or through a place.
 static IrRef token_used_by(const Resolver *resolver, IrRef ref)
 {
@@ -143,6 +161,19 @@ static void build_case(Resolver *resolver, IrRef use, IrRef token, Path path, Ir
     }
 }
 
+// Both peers accept a resource that was never set, which may be in code that never runs.
+static void drop_use(Resolver *resolver, IrRef use)
+{
+    IrModule *module = resolver->module;
+    const IrInst *inst = ir_inst(module, use);
+    report_warning(module->compile, inst->loc, CODE_UNKNOWN_RESOURCE,
+                   "a resource is used before it is given a value");
+    if (inst->type->kind == IR_TYPE_VOID)
+        ir_remove(module, use);
+    else
+        ir_replace(module, use, ir_zero(module, inst->type));
+}
+
 static void dispatch_use(Resolver *resolver, IrRef use)
 {
     IrModule *module = resolver->module;
@@ -156,9 +187,8 @@ static void dispatch_use(Resolver *resolver, IrRef use)
             VEC_PUSH(module->arena, &matches, *candidate);
     }
     ir_insert_before(b, use);
-    if (!matches.count) {
-        report_error(module->compile, b->loc, CODE_UNKNOWN_RESOURCE,
-                     "a resource is used before it is given a value");
+    if (!matches.count || ir_op(module, token) == IR_CONSTRUCT) {
+        drop_use(resolver, use);
         return;
     }
     IrRef value = declared == type ? token : ir_load(b, token), index = ir_extract(b, value, 1);
