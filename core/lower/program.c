@@ -161,6 +161,8 @@ static void lower_reachable(Lowering *l)
 IrModule *lower_program(Compile *compile, Program *program)
 {
     IrModule *module = ir_module_new(compile);
+    module->keeps_names =
+        compile->options->target == KILN_TARGET_WGSL || compile->options->debug_info != DEBUG_INFO_NONE;
     Frame frame = {0};
     Lowering lowering = {.compile = compile,
                          .arena = compile->arena,

@@ -79,8 +79,6 @@ void passes_check(IrModule *module, const char *after)
 
 void passes_run(IrModule *module)
 {
-    const Options *options = module->compile->options;
-    module->keeps_names = options->target == KILN_TARGET_WGSL || options->debug_info != DEBUG_INFO_NONE;
     passes_check(module, "lowering");
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         if (!is_met(module, steps[i].need))

@@ -74,31 +74,24 @@ template<typename T> __Reshape<T, bool> __isfinite(T x) { return !or(isnan(x), i
 template<typename T> __Reshape<T, bool> __isnormal(T x)
 {
     if (__bits(T) == 16)
-        return (asuint16(x) & uint16_t(0x7C00)) - uint16_t(0x400) < uint16_t(0x7800);
+        return and(isfinite(x), abs((__Reshape<T, float>)x) >= 6.103515625e-5f);
     else if (__bits(T) == 32)
         return (asuint(x) & 0x7F800000u) - 0x800000u < 0x7F000000u;
     else
         return and(isfinite(x), abs(x) >= 2.2250738585072014e-308L);
 }
 
-#each Name | step
-#   copysign  | __copy_sign
-#   nextafter | __step_toward
-template<typename T> T __@Name(T x, T y)
+// Through abs and select, so that it has a derivative. Converting to float keeps the sign of any number.
+template<typename T> T __copysign(T x, T y) { return select(asint((__Reshape<T, float>)y) < 0, -abs(x), abs(x)); }
+
+template<typename T> T __nextafter(T x, T y)
 {
     if (__bits(T) == 16)
-        return @step<T, __Reshape<T, uint16_t> >(x, y);
+        return __step_toward<T, __Reshape<T, uint16_t> >(x, y);
     else if (__bits(T) == 32)
-        return @step<T, __Reshape<T, uint> >(x, y);
+        return __step_toward<T, __Reshape<T, uint> >(x, y);
     else
-        return @step<T, __Reshape<T, uint64_t> >(x, y);
-}
-#end
-
-// Through abs and select, so that it has a derivative.
-template<typename T, typename Bits> T __copy_sign(T x, T y)
-{
-    return select((__ir<Bits>(bitcast, y) >> (__bits(T) - 1)) != Bits(0), -abs(x), abs(x));
+        return __step_toward<T, __Reshape<T, uint64_t> >(x, y);
 }
 
 template<typename T, typename Bits> T __step_toward(T x, T y)

@@ -124,6 +124,15 @@ static void drop_splat(IrModule *module, IrRef ref)
     }
 }
 
+// An index may be signed.
+static void drop_index_conversion(IrModule *module, IrRef ref)
+{
+    IrRef index = ir_operand(module, ref, 1);
+    bool converts = ir_op(module, index) == IR_CONVERT || ir_op(module, index) == IR_BITCAST;
+    if (converts && operand_type(module, index, 0) == ir_type_scalar(module, SCALAR_I32))
+        ir_set_operand(module, ref, 1, ir_operand(module, index, 0));
+}
+
 static void legalize_barrier(Wgsl *w, IrRef ref)
 {
     int64_t bits = IR_BARRIER_DEVICE_MEMORY | IR_BARRIER_GROUP_MEMORY;
@@ -216,6 +225,7 @@ static IrRef legalized(Wgsl *w, IrRef ref)
     const IrType *type = inst->type;
     switch (inst->op) {
     case IR_NON_UNIFORM: return first;
+    case IR_ACCESS: drop_index_conversion(module, ref); return ref;
     case IR_IS_NAN: return classify(w, first, IR_GREATER);
     case IR_IS_INFINITE: return classify(w, first, IR_EQUAL);
     case IR_INSERT: return insert(w, ref);

@@ -116,22 +116,26 @@ static bool is_written_between(const Plan *p, uint64_t key, IrRef load, IrRef at
     return has_write(p, key, position_of(p, load), position_of(p, at));
 }
 
-static bool can_move_load(const Plan *p, IrRef load)
+// Whether loading again at a statement gives the same value.
+static bool is_intact(const Plan *p, IrRef load, IrRef site)
 {
     IrModule *module = p->module;
     IrRef root = ir_place_root(module, ir_operand(module, load, 0));
     const IrGlobal *global = wgsl_root_global(module, root);
-    if (global && global->space != IR_SPACE_PRIVATE && !wgsl_is_shared(global))
+    if (wgsl_is_shared(global))
+        return !is_written_between(p, KEY_SHARED, load, site);
+    if (global && global->space != IR_SPACE_PRIVATE)
         return true;
-    for (uint32_t at = ir_table_get(&p->first_site, load); at; at = p->sites.items[at - 1].next) {
-        IrRef site = p->sites.items[at - 1].statement;
-        uint64_t edge = map_get(&p->edge_stores, (uint64_t)root << 32 | ir_inst(module, site)->parent);
-        if ((edge && edge < position_of(p, site)) ||
-            is_written_between(p, wgsl_is_shared(global) ? KEY_SHARED : root, load, site))
+    uint64_t edge = map_get(&p->edge_stores, (uint64_t)root << 32 | ir_inst(module, site)->parent);
+    return !(edge && edge < position_of(p, site)) && !is_written_between(p, root, load, site) &&
+           !(global && is_written_between(p, KEY_PRIVATE, load, site));
+}
+
+static bool can_move_load(const Plan *p, IrRef load)
+{
+    for (uint32_t at = ir_table_get(&p->first_site, load); at; at = p->sites.items[at - 1].next)
+        if (!is_intact(p, load, p->sites.items[at - 1].statement))
             return false;
-        if (global && !wgsl_is_shared(global) && is_written_between(p, KEY_PRIVATE, load, site))
-            return false;
-    }
     return true;
 }
 
@@ -257,7 +261,7 @@ static void drop_copies_to_itself(Plan *p, IrRef load)
     for (uint32_t at = ir_table_get(&p->first_site, load); at; at = p->sites.items[at - 1].next) {
         IrRef site = p->sites.items[at - 1].statement;
         if (ir_op(module, site) == IR_STORE && ir_operand(module, site, 1) == load &&
-            ir_operand(module, site, 0) == ir_operand(module, load, 0))
+            ir_operand(module, site, 0) == ir_operand(module, load, 0) && is_intact(p, load, site))
             ir_table_set(&p->roles, site, ROLE_NONE);
     }
 }
@@ -276,7 +280,7 @@ static void plan_block(Plan *p, IrRef block)
         ir_table_set(&p->roles, ref, role);
         if (role != ROLE_NONE)
             use_operands(p, ref, role);
-        if (role == ROLE_NESTED && ir_op(module, ref) == IR_LOAD)
+        if (ir_inst(module, ref)->flags & WGSL_FLAG_EDGE && ir_op(module, ref) == IR_LOAD)
             drop_copies_to_itself(p, ref);
     }
 }

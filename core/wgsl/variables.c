@@ -5,6 +5,8 @@
 
 #include "core/wgsl/legalize.h"
 
+#include <stdlib.h>
+
 // The parameters and results that share a variable. Until they are all known, a node of a union-find forest.
 typedef struct Web {
     uint32_t parent;
@@ -120,26 +122,43 @@ static IrRef variable_of(Wgsl *w, IrRef merge)
     return ((Variables *)w->pass)->webs.items[at].variable;
 }
 
-// Stores that probably change nothing come last, where they hinder no other.
+typedef struct Copy {
+    uint64_t order;
+    IrRef operands[2];
+} Copy;
+
+static int compare_copies(const void *left, const void *right)
+{
+    const Copy *a = left;
+    const Copy *b = right;
+    return (a->order != b->order ? a->order < b->order : a->operands[0] < b->operands[0]) ? -1 : 1;
+}
+
+// Stores follow the order in which their values were made, which is usually that of the source, so few
+// values need a copy. Those that probably change nothing come last, where they hinder no other.
 static void store_values(Wgsl *w, IrRef ref)
 {
     IrModule *module = w->module;
+    IrInst *inst = ir_inst(module, ref);
     uint32_t first_index;
-    IrRef first = first_merge(module, ref, &first_index);
-    if (!first)
+    IrRef merge = first_merge(module, ref, &first_index);
+    if (!merge || inst->count == first_index)
         return;
-    for (int is_copy_of_itself = 0; is_copy_of_itself < 2; is_copy_of_itself++) {
-        IrRef merge = first;
-        for (uint32_t i = first_index; i < ir_inst(module, ref)->count;
-             i++, merge = ir_inst(module, merge)->next) {
-            IrRef operands[] = {variable_of(w, merge), ir_operand(module, ref, i)};
-            bool is_same = is_merge(module, operands[1]) && variable_of(w, operands[1]) == operands[0];
-            uint16_t flags = ir_op(module, ref) == IR_LOOP ? 0 : WGSL_FLAG_EDGE;
-            if (is_same == is_copy_of_itself && ir_op(module, operands[1]) != IR_UNDEFINED)
-                ir_emit(w->b, &(IrInst){.op = IR_STORE, .flags = flags, .operands = operands, .count = 2});
-        }
+    uint32_t count = inst->count - first_index;
+    Copy *copies = ARENA_ARRAY(module->arena, Copy, count);
+    for (uint32_t i = 0; i < count; i++, merge = ir_inst(module, merge)->next) {
+        IrRef value = ir_operand(module, ref, first_index + i);
+        IrRef variable = variable_of(w, merge);
+        uint64_t rank = !is_merge(module, value) ? 1 : variable_of(w, value) == variable ? 2 : 0;
+        copies[i] = (Copy){rank << 32 | value, {variable, value}};
     }
-    ir_inst(module, ref)->count = first_index;
+    qsort(copies, count, sizeof *copies, compare_copies);
+    uint16_t flags = inst->op == IR_LOOP ? 0 : WGSL_FLAG_EDGE;
+    for (uint32_t i = 0; i < count; i++)
+        if (ir_op(module, copies[i].operands[1]) != IR_UNDEFINED)
+            ir_emit(w->b,
+                    &(IrInst){.op = IR_STORE, .flags = flags, .operands = copies[i].operands, .count = 2});
+    inst->count = first_index;
 }
 
 void wgsl_leave_ssa(Wgsl *w)
