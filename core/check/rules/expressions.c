@@ -1,0 +1,89 @@
+// What Slang forbids in a body, mostly of values whose type is an interface.
+
+#include "core/check/rules/rules.h"
+
+typedef struct BodyCheck {
+    Context *x;
+    Map unset; // the variables of an interface's type that have no initializer
+} BodyCheck;
+
+static bool is_string(const Type *type)
+{
+    return type->kind == TYPE_STRING;
+}
+
+static bool has_several_conformers(Checker *c, const Type *type)
+{
+    while (type->kind == TYPE_MEMBER)
+        type = type->element;
+    return check_conformers(c, type)->count > 1;
+}
+
+// Since Slang 2025, a generic function is not specialized for a type that is known only at run time.
+static void check_specialization(Context *x, const Expr *call)
+{
+    Checker *c = x->c;
+    Decl *callee = call->ref.decl, *owner = decl_owner(callee);
+    if (decl_language_version(c, x->decl) < 2025 || check_is_prelude(c, callee))
+        return;
+    bool extends_any = owner && owner->kind == DECL_EXTENSION && decl_type(c, owner)->kind == TYPE_PARAMETER;
+    for (uint32_t i = extends_any ? 0 : symbol_of(c, callee)->generic_offset; i < call->ref.arguments->count; i++) {
+        const Type *argument = call->ref.arguments->items[i];
+        if (type_is_existential(argument) && has_several_conformers(c, argument)) {
+            check_error(x, call->loc, CODE_NEEDS_CONCRETE_TYPE, "'%s' cannot be specialized for '%s', which is known only at run time",
+                        callee->name->text, type_text(c, argument));
+            return;
+        }
+    }
+}
+
+static void check_dispatch(BodyCheck *check, const Expr *call)
+{
+    Context *x = check->x;
+    Decl *interface = decl_owner(call->ref.decl);
+    const Type *self = call->ref.arguments->items[check_this_index(x->c, call->ref.decl)];
+    if (decl_has(interface, "Specialize") && has_several_conformers(x->c, self))
+        check_error(x, call->loc, CODE_NEEDS_CONCRETE_TYPE, "'%s' is marked [Specialize], but this call needs dynamic dispatch", interface->name->text);
+    const Expr *object = call->count ? call->operands[0] : call;
+    if (object->kind == EXPR_LOCAL && !object->variable->is_written && map_get(&check->unset, MAP_KEY(object->variable)))
+        check_error(x, call->loc, CODE_UNINITIALIZED, "'%s' is never given a value, so it has no type to dispatch on", object->variable->name->text);
+}
+
+static void check_constant_arguments(Context *x, const Expr *call)
+{
+    const Signature *signature = check_signature(x->c, call->ref);
+    for (uint32_t i = 0; i < call->count && i < signature->count; i++) {
+        const Decl *parameter = signature->parameters[i].decl;
+        const Expr *argument = place_root(call->operands[i]);
+        if (parameter && decl_has(parameter, "constexpr") && argument->kind == EXPR_LOCAL && argument->variable->is_written)
+            check_error(x, argument->loc, CODE_NOT_CONSTANT, "'%s' is constexpr, so its argument must be a constant", parameter->name->text);
+    }
+}
+
+static void check_expression(void *context, const Expr *expr)
+{
+    BodyCheck *check = context;
+    Context *x = check->x;
+    if (expr->kind == EXPR_CALL) {
+        check_specialization(x, expr);
+        check_constant_arguments(x, expr);
+        if (check_is_dynamic(x->c, expr->ref))
+            check_dispatch(check, expr);
+    } else if (expr->kind == EXPR_BIT_CAST && type_holds(x->c, expr->operands[0]->type, is_string)) {
+        check_error(x, expr->loc, CODE_NEEDS_CONCRETE_TYPE, "a string has no bytes to reinterpret");
+    } else if (expr->kind == EXPR_ZERO && expr->type->kind == TYPE_INTERFACE && decl_language_version(x->c, x->decl) >= 2026) {
+        check_error(x, expr->loc, CODE_NEEDS_CONCRETE_TYPE, "since Slang 2026, '%s' has no default value", type_text(x->c, expr->type));
+    }
+}
+
+static void note_variable(void *context, const Stmt *stmt)
+{
+    BodyCheck *check = context;
+    if (stmt->kind == STMT_VARIABLE && !stmt->value && stmt->variable->type->kind == TYPE_INTERFACE)
+        map_put(check->x->c->arena, &check->unset, MAP_KEY(stmt->variable), true);
+}
+
+void rules_check_expressions(Context *x, const Body *body)
+{
+    visit_statement(&(Visitor){note_variable, check_expression, &(BodyCheck){.x = x}}, body->block);
+}

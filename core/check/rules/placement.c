@@ -1,0 +1,61 @@
+// Which declarations may stand in which others, and what an interface's members may hold.
+
+#include "core/check/rules/rules.h"
+
+#define IN(kind) (1U << DECL_##kind)
+
+enum {
+    IN_SCOPES = IN(MODULE) | IN(NAMESPACE),
+    IN_TYPES = IN(STRUCT) | IN(EXTENSION) | IN(INTERFACE),
+    IN_BODIES = IN(FUNCTION) | IN(CONSTRUCTOR) | IN(ACCESSOR),
+};
+
+// The parents that each kind may have; 0 for any.
+static const uint32_t allowed_parents[DECL_STATIC_ASSERT + 1] = {
+    [DECL_NAMESPACE] = IN_SCOPES | IN(BUFFER),
+    [DECL_EXTENSION] = IN_SCOPES,
+    [DECL_INTERFACE] = IN_SCOPES,
+    [DECL_BUFFER] = IN_SCOPES | IN(BUFFER) | IN(STRUCT),
+    [DECL_CONSTRUCTOR] = IN_TYPES,
+    [DECL_SUBSCRIPT] = IN_TYPES,
+    [DECL_PROPERTY] = IN_TYPES | IN_SCOPES,
+    [DECL_ASSOCIATED_TYPE] = IN(INTERFACE),
+    [DECL_ENUM] = IN_SCOPES | IN_BODIES | IN(STRUCT) | IN(EXTENSION) | IN(BUFFER),
+    [DECL_STRUCT] = IN_SCOPES | IN_BODIES | IN(STRUCT) | IN(EXTENSION) | IN(BUFFER),
+};
+
+static void check_accessors_agree(Checker *c, Decl *owner)
+{
+    const Decl *defined = NULL;
+    bool lacks_body = false;
+    VEC_EACH (accessor, &owner->members) {
+        lacks_body |= !decl_has_body(*accessor);
+        defined = !defined && decl_has_body(*accessor) ? *accessor : defined;
+    }
+    if (defined && lacks_body)
+        RULE_ERROR(c, defined->loc, CODE_BAD_REQUIREMENT, "in an interface, either all accessors have a default or none has");
+}
+
+static void check_requirement(Checker *c, Decl *decl)
+{
+    if (decl->kind == DECL_VARIABLE && decl->value && decl->flags & DECL_STATIC)
+        RULE_ERROR(c, decl->loc, CODE_BAD_REQUIREMENT, "'%s' is a requirement, so it cannot have a value", decl->name->text);
+    else if (decl->kind == DECL_CONSTRUCTOR && decl_has_body(decl))
+        RULE_ERROR(c, decl->loc, CODE_BAD_REQUIREMENT, "an interface's constructor cannot have a body");
+    else if (decl->kind == DECL_SUBSCRIPT || decl->kind == DECL_PROPERTY)
+        check_accessors_agree(c, decl);
+}
+
+void rules_check_placement(Checker *c, Decl *decl)
+{
+    const Decl *parent = decl->parent;
+    if (!parent)
+        return;
+    if (allowed_parents[decl->kind] && !(allowed_parents[decl->kind] >> parent->kind & 1))
+        RULE_ERROR(c, decl->loc, CODE_NOT_ALLOWED_HERE, "%s cannot be declared in %s", decl_kind_text(decl), decl_kind_text(parent));
+    else if (decl->kind == DECL_VARIABLE && !(decl->flags & DECL_STATIC) && (parent->kind == DECL_EXTENSION || parent->kind == DECL_INTERFACE))
+        RULE_ERROR(c, decl->loc, CODE_NOT_ALLOWED_HERE, "%s cannot add the field '%s'; make it static, or a property",
+                   decl_kind_text(parent), decl->name->text);
+    else if (parent->kind == DECL_INTERFACE)
+        check_requirement(c, decl);
+}
