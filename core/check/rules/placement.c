@@ -33,13 +33,15 @@ static void check_accessors_agree(Checker *c, Decl *owner)
         defined = !defined && decl_has_body(*accessor) ? *accessor : defined;
     }
     if (defined && lacks_body)
-        RULE_ERROR(c, defined->loc, CODE_BAD_REQUIREMENT, "in an interface, either all accessors have a default or none has");
+        RULE_ERROR(c, defined->loc, CODE_BAD_REQUIREMENT,
+                   "in an interface, either all accessors have a default or none has");
 }
 
 static void check_requirement(Checker *c, Decl *decl)
 {
     if (decl->kind == DECL_VARIABLE && decl->value && decl->flags & DECL_STATIC)
-        RULE_ERROR(c, decl->loc, CODE_BAD_REQUIREMENT, "'%s' is a requirement, so it cannot have a value", decl->name->text);
+        RULE_ERROR(c, decl->loc, CODE_BAD_REQUIREMENT, "'%s' is a requirement, so it cannot have a value",
+                   decl->name->text);
     else if (decl->kind == DECL_CONSTRUCTOR && decl_has_body(decl))
         RULE_ERROR(c, decl->loc, CODE_BAD_REQUIREMENT, "an interface's constructor cannot have a body");
     else if (decl->kind == DECL_SUBSCRIPT || decl->kind == DECL_PROPERTY)
@@ -52,10 +54,13 @@ void rules_check_placement(Checker *c, Decl *decl)
     if (!parent)
         return;
     if (allowed_parents[decl->kind] && !(allowed_parents[decl->kind] >> parent->kind & 1))
-        RULE_ERROR(c, decl->loc, CODE_NOT_ALLOWED_HERE, "%s cannot be declared in %s", decl_kind_text(decl), decl_kind_text(parent));
-    else if (decl->kind == DECL_VARIABLE && !(decl->flags & DECL_STATIC) && (parent->kind == DECL_EXTENSION || parent->kind == DECL_INTERFACE))
-        RULE_ERROR(c, decl->loc, CODE_NOT_ALLOWED_HERE, "%s cannot add the field '%s'; make it static, or a property",
-                   decl_kind_text(parent), decl->name->text);
+        RULE_ERROR(c, decl->loc, CODE_NOT_ALLOWED_HERE, "%s cannot be declared in %s", decl_kind_text(decl),
+                   decl_kind_text(parent));
+    else if (decl->kind == DECL_VARIABLE && !(decl->flags & (DECL_STATIC | DECL_EXTERN)) &&
+             (parent->kind == DECL_EXTENSION || parent->kind == DECL_INTERFACE))
+        RULE_ERROR(c, decl->loc, CODE_NOT_ALLOWED_HERE,
+                   "%s cannot add the field '%s'; make it static, or a property", decl_kind_text(parent),
+                   decl->name->text);
     else if (parent->kind == DECL_INTERFACE)
         check_requirement(c, decl);
 }
