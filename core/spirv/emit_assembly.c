@@ -179,6 +179,14 @@ static void read_string(Assembler *a)
     }
 }
 
+static void read_extended_instruction(Assembler *a)
+{
+    add(a, read_literal(a, a->set));
+    const SpirvEntry *entry = spirv_find(a->set, VEC_LAST(&a->words));
+    if (entry && entry->capability_count)
+        spirv_require_capability(a->e->b, spirv_entry_capabilities(entry)[0]);
+}
+
 static void read_operand(Assembler *a, SpirvKind kind)
 {
     SpirvCategory category = spirv_kind_category(kind);
@@ -191,10 +199,12 @@ static void read_operand(Assembler *a, SpirvKind kind)
         const SpirvEntry *operation = spirv_find(SPIRV_KIND_Opcode, VEC_LAST(&a->words));
         if (operation && operation->value != SpvOpSpecConstantOp)
             read_operands(a, operation, 2);
+    } else if (kind == SPIRV_KIND_LiteralExtInstInteger) {
+        read_extended_instruction(a);
     } else if (category == SPIRV_CATEGORY_ID) {
         add(a, read_id(a, kind));
     } else if (category == SPIRV_CATEGORY_LITERAL) {
-        add(a, read_literal(a, kind == SPIRV_KIND_LiteralExtInstInteger ? a->set : kind));
+        add(a, read_literal(a, kind));
     } else if (category == SPIRV_CATEGORY_PAIR) {
         read_undescribed(a);
     } else {

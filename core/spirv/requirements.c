@@ -86,7 +86,8 @@ static void require_operand(void *context, const SpirvOperand *operand)
                 require_availability(b, entry);
             return;
         }
-    spirv_require_capability(b, choices[0]);
+    // A kernel has declared Kernel, and a shader may not.
+    spirv_require_capability(b, choices[choices[0] == SpvCapabilityKernel && entry->capability_count > 1]);
 }
 
 void spirv_derive_requirements(SpirvBuilder *b)
