@@ -101,8 +101,10 @@ static Expr *convert_scalar(Context *x, const Expr *value, const Type *type)
         int64_t whole = to == SCALAR_BOOL ? value->real != 0 : (int64_t)evaluate_from_real(to, value->real);
         return expr_integer(x, value->loc, type, constant_wrap(to, whole));
     }
+    bool keeps_digits = x->c->dialect->is_slang || x->c->dialect->literals_adapt;
     if (scalar_is_float(from))
-        return make_real(x, value->loc, type, value->real, false);
+        return make_real(x, value->loc, type, keeps_digits ? value->real : round_to(from, value->real),
+                         false);
     // Going through a double would round a 64-bit integer twice.
     uint64_t magnitude = (uint64_t)value->integer;
     double real = from == SCALAR_U64 ? (to == SCALAR_F32 ? (float)magnitude : (double)magnitude)

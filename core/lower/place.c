@@ -99,7 +99,7 @@ Place place_field(Lowering *l, Place aggregate, uint32_t field)
         return place_of_value(ir_zero(l->module, lower_type(l, declared->type)), declared->type);
     Place storage = member(l, aggregate, ir_int(l->module, (int32_t)slot.index), slot.storage);
     if (!declared->bit_width)
-        return storage;
+        return place_convert(l, storage, declared->type);
     Place bits = derive(l, PLACE_BITS, storage, declared->type);
     bits.bit_offset = slot.bit_offset;
     bits.bit_width = declared->bit_width;
