@@ -318,6 +318,29 @@ static void place_instruction(Assembler *a, SpvOp op, const SpirvEntry *entry)
     }
 }
 
+static SpirvId payload_location(Emitter *e, SpirvId variable)
+{
+    uint32_t location = (uint32_t)map_get(&e->locations, variable);
+    if (!location) {
+        location = e->locations.count + 1;
+        map_put(e->arena, &e->locations, variable, location);
+        spirv_decorate(e->b, variable, SPIRV_WORDS(SpvDecorationLocation, location - 1));
+    }
+    return spirv_constant_uint(e->b, location - 1);
+}
+
+// SPV_NV_ray_tracing names a payload by its location, and goes on after a hit is ignored or accepted.
+static SpvOp to_nv_ray_tracing(Assembler *a, SpvOp op)
+{
+    if (op == SpvOpTraceRayKHR || op == SpvOpExecuteCallableKHR) {
+        VEC_LAST(&a->words) = payload_location(a->e, VEC_LAST(&a->words));
+        return op == SpvOpTraceRayKHR ? SpvOpTraceNV : SpvOpExecuteCallableNV;
+    }
+    if (op != SpvOpIgnoreIntersectionKHR && op != SpvOpTerminateRayKHR)
+        return op;
+    return op == SpvOpTerminateRayKHR ? SpvOpTerminateRayNV : SpvOpIgnoreIntersectionNV;
+}
+
 // A built-in input reaches a block as a value, where Slang's assembly expects its variable.
 static bool loads_from_value(const Assembler *a)
 {
@@ -344,7 +367,7 @@ static void assemble_instruction(Assembler *a)
         read_operands(a, entry, is_mode);
     while (a->next < a->end)
         read_undescribed(a);
-    place_instruction(a, op, entry);
+    place_instruction(a, a->e->target.nv_ray_tracing ? to_nv_ray_tracing(a, op) : op, entry);
 }
 
 SpirvId emit_assembly(Emitter *e, IrRef ref)

@@ -26,12 +26,16 @@ static const StageFacts stages[] = {
     [KILN_STAGE_CALLABLE] = {SpvExecutionModelCallableKHR, SpvCapabilityRayTracingKHR, false},
 };
 
-static StageFacts stage_of(const IrEntryPoint *entry)
+static StageFacts stage_of(const Emitter *e, const IrEntryPoint *entry)
 {
-    if (!entry->is_nv_mesh)
-        return stages[entry->stage];
-    return (StageFacts){entry->stage == KILN_STAGE_MESH ? SpvExecutionModelMeshNV : SpvExecutionModelTaskNV,
-                        SpvCapabilityMeshShadingNV, true};
+    StageFacts facts = stages[entry->stage];
+    if (entry->is_nv_mesh) {
+        facts.model = entry->stage == KILN_STAGE_MESH ? SpvExecutionModelMeshNV : SpvExecutionModelTaskNV;
+        facts.capability = SpvCapabilityMeshShadingNV;
+    }
+    if (facts.capability == SpvCapabilityRayTracingKHR && e->target.nv_ray_tracing)
+        facts.capability = SpvCapabilityRayTracingNV;
+    return facts;
 }
 
 typedef struct EntryWriter {
@@ -213,7 +217,7 @@ static void emit_entry_point(Emitter *e, const IrEntryPoint *entry)
 
     WordVec *section = &e->b->sections[SPIRV_SECTION_ENTRY_POINTS];
     uint32_t start = spirv_begin(e->b, section, SpvOpEntryPoint);
-    spirv_add(e->b, section, SPIRV_WORDS(stage_of(entry).model, w.function));
+    spirv_add(e->b, section, SPIRV_WORDS(stage_of(e, entry).model, w.function));
     spirv_add_string(e->b, section, entry->name->text, entry->name->length);
     spirv_add(e->b, section, w.interface.items, w.interface.count);
     spirv_end(e->b, section, start);
@@ -233,7 +237,7 @@ static void emit_code(Emitter *e)
 {
     IrModule *m = e->module;
     VEC_EACH (entry, &m->entry_points) {
-        spirv_require_capability(e->b, stage_of(*entry).capability);
+        spirv_require_capability(e->b, stage_of(e, *entry).capability);
         emit_value(e, (*entry)->function);
     }
     VEC_EACH (global, &m->globals)

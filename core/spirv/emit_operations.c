@@ -158,17 +158,6 @@ static SpirvId emit_frexp(Emitter *e, IrRef ref)
                    SPIRV_WORDS(parts, ir_op(e->module, ref) == IR_FREXP_EXPONENT));
 }
 
-static SpirvId emit_interpolate(Emitter *e, IrRef ref)
-{
-    const IrInst *inst = ir_inst(e->module, ref);
-    uint32_t words[2] = {emit_operand(e, ref, 0)};
-    if (inst->count > 2)
-        words[1] = emit_operand(e, ref, 2);
-    spirv_require_capability(e->b, SpvCapabilityInterpolationFunction);
-    uint32_t op = (uint32_t)ir_inst(e->module, ir_operand(e->module, ref, 1))->bits;
-    return emit_glsl(e, op, emit_type(e, inst->type), words, inst->count - 1);
-}
-
 static SpirvId unsigned_operand(Emitter *e, IrRef ref, uint32_t index)
 {
     int64_t number;
@@ -238,7 +227,7 @@ static SpirvId emit_operation(Emitter *e, IrRef ref, IrOp op)
     case IR_MATRIX_MULTIPLY: return emit_matrix_multiply(e, ref);
     case IR_FREXP_FRACTION:
     case IR_FREXP_EXPONENT: return emit_frexp(e, ref);
-    case IR_INTERPOLATE: return emit_interpolate(e, ref);
+
     case IR_ASSEMBLY: return emit_assembly(e, ref);
     default: return emit_listed(e, ref, op);
     }

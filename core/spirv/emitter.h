@@ -14,6 +14,7 @@
 typedef struct SpirvTarget {
     uint8_t version;
     bool vulkan_memory_model;
+    bool nv_ray_tracing; // only the older extension is allowed
 } SpirvTarget;
 
 // An execution mode that code asks of whichever entry points reach it.
@@ -53,6 +54,7 @@ typedef struct Emitter {
     Map open_structs;     // those being written, and the forward pointer to each if one was needed
     Map non_uniform;      // the ids that have the decoration
     Map uses;             // from a function to its FunctionUses
+    Map locations;        // from a payload's variable to one more than its Location, for SPV_NV_ray_tracing
     IrRefs pending_functions;
     SpirvId glsl;
 

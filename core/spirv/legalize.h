@@ -9,7 +9,7 @@
 
 void spirv_legalize_images(IrModule *module);
 void spirv_legalize_buffers(IrModule *module, LaidTypes *laid);
-void spirv_legalize_interpolation(IrModule *module);
+
 void spirv_legalize_queries(IrModule *module);
 void spirv_legalize_operations(IrModule *module);
 void spirv_mark_non_uniform(IrModule *module);

@@ -10,7 +10,7 @@ static void legalize(IrModule *module, LaidTypes *laid)
 {
     spirv_legalize_images(module);
     spirv_legalize_buffers(module, laid);
-    spirv_legalize_interpolation(module);
+
     spirv_legalize_queries(module);
     spirv_legalize_operations(module);
     pass_remove_dead_code(module);
@@ -43,7 +43,10 @@ KilnBytes spirv_compile(IrModule *module, bool *validated)
     LaidTypes laid = {.module = module, .layouts = {.module = module}};
     legalize(module, &laid);
 
-    SpirvTarget target = {(uint8_t)(0x10 | (options->spirv_version >> 8 & 15)), options->vulkan_memory_model};
+    SpirvTarget target = {.version = (uint8_t)(0x10 | (options->spirv_version >> 8 & 15)),
+                          .vulkan_memory_model = options->vulkan_memory_model,
+                          .nv_ray_tracing = !options_allow_extension(options, "SPV_KHR_ray_tracing") &&
+                                            options_allow_extension(options, "SPV_NV_ray_tracing")};
     WordVec words;
     while (!spirv_emit_module(module, &laid, &target, &words))
         continue;
