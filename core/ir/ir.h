@@ -158,7 +158,7 @@ typedef struct IrFunction {
     IrDerivative derivative;
     IrRef custom_derivatives[IR_DERIVATIVE_COUNT];
     IrRef primal_substitute; // stands in for this function inside derivatives
-    bool no_diff;            // no derivative flows through calls to it
+    bool no_diff;            // its body is not differentiated: where it has no rule, its derivative is zero
     bool no_diff_result;
 } IrFunction;
 

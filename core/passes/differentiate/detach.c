@@ -28,7 +28,9 @@ static void detach_place(IrBuilder *b, IrRef place)
 static void detach_call(IrModule *module, IrRef call)
 {
     const IrFunction *callee = ir_inst(module, ir_operand(module, call, 0))->function;
-    bool is_constant = callee->no_diff || ir_inst(module, call)->flags & IR_FLAG_NO_DIFF;
+    bool has_rule = callee->primal_substitute || callee->custom_derivatives[IR_DERIVATIVE_FORWARD] ||
+                    callee->custom_derivatives[IR_DERIVATIVE_BACKWARD];
+    bool is_constant = (callee->no_diff && !has_rule) || ir_inst(module, call)->flags & IR_FLAG_NO_DIFF;
     IrBuilder b = {.module = module};
     for (uint32_t i = 0; i < callee->parameter_count; i++) {
         IrRef argument = ir_operand(module, call, 1 + i);
