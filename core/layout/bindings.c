@@ -33,6 +33,7 @@ typedef struct Register {
 } Register;
 
 enum { SET_SHARED = 1, SET_OWNED = 2 };
+enum { LIMIT_ELEMENTS = 1 << 16 }; // of an array that needs a number for each
 
 static uint64_t range_key(char class, uint32_t set)
 {
@@ -69,6 +70,19 @@ static uint32_t shift_of(const ProgramLayout *program, char class, uint32_t spac
     return options_find_shift(program->options, class, space, &shift) ? (uint32_t)shift : 0;
 }
 
+// dxc sets a number aside for each element of an array in a struct, though the array takes only the first.
+static uint32_t width_of(const ProgramLayout *program, const Binding *binding)
+{
+    const Slot *slot = binding->slot, *outer = slot->parent;
+    while (outer && outer->kind == SLOT_ARRAY)
+        outer = outer->parent;
+    bool is_field = outer && outer->kind == SLOT_STRUCT && outer->parent->kind != SLOT_BLOCK;
+    return !program->is_slang && is_field && slot->descriptor_count &&
+                   slot->descriptor_count <= LIMIT_ELEMENTS
+               ? slot->descriptor_count
+               : 1;
+}
+
 static void claim(ProgramLayout *program, Binding *binding, uint32_t set, uint32_t index)
 {
     if (binding->shifted_class) {
@@ -81,7 +95,8 @@ static void claim(ProgramLayout *program, Binding *binding, uint32_t set, uint32
                          "the shifts give '%s' the binding of '%s'", binding->slot->name->text,
                          holder->slot->name->text);
     }
-    map_put_pointer(program->arena, &program->taken, range_key(0, set) | index, binding);
+    for (uint32_t i = 0, width = width_of(program, binding); i < width; i++)
+        map_put_pointer(program->arena, &program->taken, range_key(0, set) | (index + i), binding);
     if (!map_get(&program->used_sets, set))
         map_put(program->arena, &program->used_sets, set, SET_SHARED);
     binding->set = set;
@@ -218,12 +233,11 @@ static void collect(Binder *binder, Group *group, Slot *slot)
     }
 }
 
-// dxc binds the resources in a cbuffer that states no place one by one, before the buffer itself.
+// dxc binds the resources in a cbuffer one by one, before the buffer itself.
 static void collect_parameter(Binder *binder, Slot *slot)
 {
     Slot *content = slot->kind == SLOT_BLOCK ? slot->members[0] : NULL;
-    if (binder->program->is_slang || !content || !annotation_find(slot->annotations, "cbuffer") ||
-        (states_place(slot) && !slot->data)) {
+    if (binder->program->is_slang || !content || !annotation_find(slot->annotations, "cbuffer")) {
         collect(binder, new_group(binder, slot), slot);
         return;
     }
@@ -313,8 +327,10 @@ static void claim_stated(Binder *binder, Binding *binding, uint32_t set, uint32_
 static void place_run(Binder *binder, Group *group, char class, uint32_t set, uint32_t index)
 {
     VEC_EACH (binding, &group->bindings) {
-        if ((*binding)->shifted_class == class)
-            claim_stated(binder, *binding, set, index++);
+        if ((*binding)->shifted_class != class)
+            continue;
+        claim_stated(binder, *binding, set, index);
+        index += width_of(binder->program, *binding);
     }
 }
 
@@ -416,15 +432,19 @@ static void place_rest(Binder *binder, Group *group)
         char class = register_classes[i];
         uint32_t count = 0, from = 0;
         VEC_EACH (binding, &group->bindings)
-            count += (*binding)->shifted_class == class && is_waiting(binder, *binding);
+            count += (*binding)->shifted_class == class && is_waiting(binder, *binding)
+                         ? width_of(program, *binding)
+                         : 0;
         if (!count)
             continue;
         if (program->options->auto_shift_bindings && !group->is_counter)
             from = shift_of(program, slot_register_class(group->bindings.items[0]->slot), set);
         uint32_t index = first_gap(program, class, set, from, count);
         VEC_EACH (binding, &group->bindings) {
-            if ((*binding)->shifted_class == class && is_waiting(binder, *binding))
-                claim(program, *binding, set, index++);
+            if ((*binding)->shifted_class != class || !is_waiting(binder, *binding))
+                continue;
+            claim(program, *binding, set, index);
+            index += width_of(program, *binding);
         }
     }
     if (group->blocks.count && !group->has_sets)
@@ -449,9 +469,9 @@ static void reserve_default_set(Binder *binder)
 // taken.
 static void make_room_for_elements(ProgramLayout *program, Binding *binding)
 {
-    enum { LIMIT_ELEMENTS = 1 << 16 };
+
     uint32_t count = binding->slot->descriptor_count, set = binding->set, first = binding->index;
-    if (!binding->is_assigned || count < 2 || count > LIMIT_ELEMENTS)
+    if (!binding->is_assigned || count < 2 || count > LIMIT_ELEMENTS || width_of(program, binding) > 1)
         return;
     if (first_gap(program, 0, set, first + 1, count - 1) != first + 1)
         first = first_gap(program, 0, set, 0, count);

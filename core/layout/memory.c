@@ -230,5 +230,7 @@ IrLayoutRule memory_rule_of(const IrModule *module, const IrType *type)
     if (type->buffer == IR_BUFFER_BYTE_ADDRESS)
         return is_slang ? IR_LAYOUT_SCALAR : IR_LAYOUT_C;
     bool is_uniform = type->buffer == IR_BUFFER_CONSTANT || type->buffer == IR_BUFFER_PARAMETER_BLOCK;
+    if (type->buffer == IR_BUFFER_TEXTURE && module->compile->options->buffer_layout == BUFFER_RULES_DX)
+        is_uniform = true;
     return memory_default_rule(module, is_uniform);
 }

@@ -218,7 +218,8 @@ static uint32_t interpolation_of(const Signature *signature, const Varying *leaf
     KilnStage stage = signature->entry->stage;
     if ((stage == KILN_STAGE_FRAGMENT) == signature->is_output || stage == KILN_STAGE_HULL)
         return 0;
-    if (needs_flat(leaf->type) && (!signature->is_output || signature->program->is_wgsl))
+    if (needs_flat(leaf->type) &&
+        (!signature->is_output || signature->program->is_wgsl || !signature->program->is_slang))
         return IR_INTERPOLATE_FLAT;
     return leaf->interpolation & IR_INTERPOLATE_FLAT ? IR_INTERPOLATE_FLAT : leaf->interpolation;
 }
