@@ -191,6 +191,11 @@ Expr *expr_member(Context *x, Expr *object, const Name *name, Loc loc)
     if (object->kind == EXPR_TYPE ||
         (object->kind == EXPR_OVERLOADS && overloads_name_a_type(object->overloads)))
         return static_member(x, object, name, loc);
+    if (object->kind == EXPR_OVERLOADS && (name_is(name, "fwd_diff") || name_is(name, "bwd_diff"))) {
+        object->overloads->derivative = object->overloads->derivative << 2 |
+                                        (name->text[0] == 'f' ? DERIVATIVE_FORWARD : DERIVATIVE_BACKWARD);
+        return object;
+    }
     object = expr_value(x, object);
     if (expr_is_poison(object))
         return object;

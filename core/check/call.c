@@ -112,9 +112,55 @@ Expr *call_build(Context *x, const Overloads *overloads, const Choice *choice, A
     return call;
 }
 
+// An intrinsic has no declaration to differentiate, so its derivative is that of a function which calls it.
+static Decl *intrinsic_as_function(Context *x, const Overloads *overloads, Arguments arguments, Loc loc)
+{
+    Checker *c = x->c;
+    Signature *signature = ARENA_NEW(c->arena, Signature);
+    signature->parameters = ARENA_ARRAY(c->arena, Parameter, arguments.count);
+    for (uint32_t order = overloads->derivative; order; order >>= 2)
+        arguments.count -= (order & 3) == DERIVATIVE_BACKWARD && arguments.count;
+    for (; signature->count < arguments.count; signature->count++) {
+        const Type *type = arguments.items[signature->count]->type;
+        while (type_is_prelude(c, type, "DifferentialPair"))
+            type = type->arguments->items[0];
+        signature->parameters[signature->count] = (Parameter){.name = overloads->name, .type = type};
+    }
+    Body *body = ARENA_NEW(c->arena, Body);
+    body->parameters = ARENA_ARRAY(c->arena, Variable *, arguments.count);
+    Arguments operands = {ARENA_ARRAY(c->arena, Expr *, arguments.count), arguments.count};
+    for (uint32_t i = 0; i < arguments.count; i++)
+        operands.items[i] = expr_local(
+            x, loc, body->parameters[i] = variable_new(x, NULL, signature->parameters[i].type, loc));
+    Expr *callee = expr_leaf(x, EXPR_OVERLOADS, loc, c->void_type);
+    callee->overloads = &(Overloads){.name = overloads->name, .builtin = overloads->builtin};
+    Expr *call = expr_call(x, callee, operands, loc);
+    signature->result = call->type;
+    body->block = stmt_new(x, STMT_BLOCK, loc, NULL);
+    VEC_PUSH(c->arena, &body->block->statements, stmt_new(x, STMT_RETURN, loc, call));
+
+    Decl *function = decl_new(c, DECL_FUNCTION, overloads->name, x->decl, loc);
+    function->flags = DECL_STATIC;
+    Symbol *symbol = symbol_of(c, function);
+    symbol->is_synthesized = true;
+    symbol->signature = signature;
+    symbol->body = body;
+    return expr_is_poison(call) ? NULL : function;
+}
+
 static Expr *call_overloads(Context *x, const Overloads *overloads, Arguments arguments, Loc loc)
 {
     Choice choice = overload_choose(x, overloads, arguments);
+    if (choice.cost >= COST_IMPOSSIBLE && overloads->derivative && overloads->builtin &&
+        !arguments_are_poison(arguments)) {
+        Decl *function = intrinsic_as_function(x, overloads, arguments, loc);
+        if (!function)
+            return expr_poison(x, loc);
+        Overloads wrapped = {overloads->name,
+                             {&(Found){.ref = {function, x->arguments, 0}}, 1, 1},
+                             .derivative = overloads->derivative};
+        return call_overloads(x, &wrapped, arguments, loc);
+    }
     bool has_form = overloads->builtin && overloads->builtin->call_form;
     if (has_form && (choice.cost > 0 || choice.is_ambiguous) && !arguments_are_poison(arguments)) {
         bool prefers_function = choice.cost < COST_IMPOSSIBLE && !choice.intrinsic &&

@@ -81,6 +81,7 @@ typedef struct TypeFacts {
     Progress fields_progress, interfaces_progress;
     TypeVec *interfaces;
     const Decl *interfaces_context;
+    bool is_being_equated;
     bool fields_are_linked; // to those of its differential
     ConformerVec *conformers;
 } TypeFacts;
@@ -91,8 +92,9 @@ typedef struct TypeFacts {
     X(init, "__init")                                                                                        \
     X(subscript, "operator[]")                                                                               \
     X(call, "operator()")                                                                                    \
-    X(differential, "Differential") X(new_value, "newValu"                                                   \
-                                                 "e")
+    X(differential, "Differential")                                                                          \
+    X(new_value, "newValu"                                                                                   \
+                 "e")
 
 typedef struct Context Context;
 
@@ -300,6 +302,7 @@ bool decl_is_no_diff(const Decl *decl);
 
 // generic.c
 const BoundVec *decl_bounds(Checker *c, Decl *decl);
+void context_assume_equalities(Context *x); // those of the `where` clauses around it
 
 typedef struct Inference {
     Checker *c;
@@ -307,6 +310,7 @@ typedef struct Inference {
     const Type **slots;
     const Type **items;    // inside an expansion, what `each` of a pack stands for
     uint32_t fixed, count; // the slots before `fixed` are given
+    uint64_t splat_sizes;  // slots that a scalar argument makes 1, unless another says more
     bool exact;            // a second, different finding is a failure, not a common type
     bool weak;             // findings only fill empty slots
 } Inference;
@@ -326,6 +330,7 @@ const TypeVec *type_interfaces(Checker *c, const Type *type); // with those that
     for (TypeVec each##_list = *type_interfaces(c, type), *each##_once = &each##_list; each##_once;          \
          each##_once = NULL)                                                                                 \
         VEC_EACH (each, &each##_list)
+TypeVec decl_interfaces(Checker *c, Decl *decl, const Type *self); // only those that it lists, and theirs
 const Body *witness_body(Checker *c, Ref requirement, bool *failed);
 void witness_check_all(Checker *c, Decl *conforming);
 Ref witness_resolve(Checker *c, Ref requirement);

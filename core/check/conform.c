@@ -75,8 +75,8 @@ static void add_opaque(Checker *c, TypeVec *interfaces, const Type *type)
     if (type->kind == TYPE_MEMBER)
         add_member_bounds(c, interfaces, type);
     if (type->kind == TYPE_FUNCTOR && type->index >= FUNCTOR_FIRST)
-        EACH_INTERFACE(interface, c, type->arguments->items[0])
-    add_interface(c, interfaces, *interface, type);
+        EACH_INTERFACE (interface, c, type->arguments->items[0])
+            add_interface(c, interfaces, *interface, type);
     const Type *root = root_parameter(type);
     if (!root)
         return;
@@ -113,8 +113,21 @@ static void add_struct(Checker *c, TypeVec *interfaces, const Type *type)
     add_bases(c, interfaces, (Ref){type->decl, type->arguments, 0}, type);
     const Type *base = type_base(c, type);
     if (base)
-        EACH_INTERFACE(inherited, c, base)
-    add_interface(c, interfaces, *inherited, type);
+        EACH_INTERFACE (inherited, c, base)
+            add_interface(c, interfaces, *inherited, type);
+}
+
+static void add_if_elements_conform(Checker *c, TypeVec *interfaces, const Type *type, const char *name)
+{
+    if (c->dialect->is_slang && check_conforms(c, type->element, prelude_type(c, name, NULL)))
+        add_interface(c, interfaces, prelude_type(c, name, NULL), type);
+}
+
+TypeVec decl_interfaces(Checker *c, Decl *decl, const Type *self)
+{
+    TypeVec interfaces = {0};
+    add_bases(c, &interfaces, ref_identity(c, decl), self);
+    return interfaces;
 }
 
 static void add_declared(Checker *c, TypeVec *interfaces, const Type *type)
@@ -128,9 +141,8 @@ static void add_declared(Checker *c, TypeVec *interfaces, const Type *type)
         break;
     case TYPE_ARRAY:
     case TYPE_TUPLE:
-        if (c->dialect->is_slang &&
-            check_conforms(c, type->element, prelude_type(c, "IDifferentiable", NULL)))
-            add_interface(c, interfaces, prelude_type(c, "IDifferentiable", NULL), type);
+        add_if_elements_conform(c, interfaces, type, "IDifferentiable");
+        add_if_elements_conform(c, interfaces, type, "IDifferentiablePtrType");
         break;
     case TYPE_INTERFACE:
     case TYPE_CONJUNCTION: add_interface(c, interfaces, type, type); break;
@@ -219,8 +231,8 @@ bool check_conforms(Checker *c, const Type *type, const Type *interface)
     uint32_t scalars = symbol_of(c, interface->decl)->scalars;
     if (scalars && !type_is_opaque(type))
         return type->kind == TYPE_SCALAR && scalars & 1U << type->scalar;
-    EACH_INTERFACE(known, c, type)
-    if (*known == interface)
-        return true;
+    EACH_INTERFACE (known, c, type)
+        if (*known == interface)
+            return true;
     return false;
 }

@@ -172,6 +172,17 @@ static const Found *find_cast_operator(Context *x, const Type *from, const Type 
     return NULL;
 }
 
+// Pair<float3x3> and Pair<row_major float3x3> hold the same values.
+static bool differ_only_in_order(Checker *c, const Type *a, const Type *b)
+{
+    if (a->kind != TYPE_STRUCT || a->decl != b->decl || type_is_handle(a))
+        return false;
+    for (uint32_t i = 0; i < a->arguments->count; i++)
+        if (type_plain(c, a->arguments->items[i]) != type_plain(c, b->arguments->items[i]))
+            return false;
+    return true;
+}
+
 static Cost other_cost(Context *x, const Type *from, const Type *to)
 {
     Checker *c = x->c;
@@ -181,6 +192,8 @@ static Cost other_cost(Context *x, const Type *from, const Type *to)
         return to->kind == TYPE_POINTER || is_optional(c, to) ? COST_FLAVOR : COST_IMPOSSIBLE;
     if (from->kind == TYPE_POINTER && to->kind == TYPE_POINTER)
         return from->element == to->element || to->element->kind == TYPE_VOID ? COST_BASE : COST_IMPOSSIBLE;
+    if (differ_only_in_order(c, from, to))
+        return COST_FLAVOR;
     if (base_distance(c, from, to))
         return COST_BASE + base_distance(c, from, to);
     if (to->kind == TYPE_INTERFACE || to->kind == TYPE_CONJUNCTION ? check_conforms(c, from, to) : false)
@@ -267,6 +280,8 @@ static Expr *convert_other(Context *x, Expr *from, const Type *to)
         return to->kind == TYPE_POINTER ? expr_leaf(x, EXPR_ZERO, loc, to) : expr_optional(x, to, NULL, loc);
     if (to->kind == from->type->kind && (to->kind == TYPE_ARRAY || to->kind == TYPE_POINTER))
         return expr_new(x, EXPR_CONVERT, loc, to, ARGUMENTS(from));
+    if (differ_only_in_order(c, from->type, to))
+        return expr_new(x, EXPR_RETYPE, loc, to, ARGUMENTS(from));
     if (base_distance(c, from->type, to))
         return expr_upcast(x, from, to);
     if (type_is_existential(to) && check_conforms(c, from->type, to))

@@ -7,6 +7,8 @@ static const Type *read_variable_type(Context *x, Decl *decl)
     Checker *c = x->c;
     const Type *type =
         decl->type ? type_modified(x, check_type(x, decl->type), decl->modifiers, false) : NULL;
+    if (!type && decl->parent->kind == DECL_ACCESSOR && decl->kind == DECL_PARAMETER)
+        return decl_type(c, decl->parent->parent);
     if (decl->kind == DECL_GENERIC_VALUE)
         return type ? type : c->int_type;
     bool is_unsized = type && type->kind == TYPE_ARRAY &&

@@ -91,6 +91,8 @@ static Expr *make_pack(Context *x, Loc loc, ExprVec items)
         are_types &= (*item)->kind == EXPR_TYPE;
         VEC_PUSH(x->c->arena, &types, (*item)->type);
     }
+    if (!are_types && types.count && types.items[0]->kind == TYPE_VOID)
+        return expr_new(x, EXPR_SEQUENCE, loc, x->c->void_type, (Arguments){items.items, items.count});
     const Type *pack = type_pack(x->c, types.items, types.count);
     return are_types ? expr_of_type(x, loc, pack)
                      : expr_new(x, EXPR_AGGREGATE, loc, pack, (Arguments){items.items, items.count});
@@ -187,16 +189,18 @@ static Expr *check_try(Context *x, const Node *node)
     return call;
 }
 
+// functype(A) -> R is IFunc<R, A>: a function that is passed for one becomes a lambda.
 static Expr *check_function_type(Context *x, const Node *node)
 {
     Checker *c = x->c;
     TypeVec types = {0};
     VEC_EACH (item, &node->items)
         VEC_PUSH(c->arena, &types, check_type(x, *item));
-    Type pattern = {.kind = TYPE_FUNCTION,
-                    .element = check_type(x, node->left),
-                    .arguments = type_list(c, types.items, types.count)};
-    return expr_of_type(x, node->loc, type_intern(c, &pattern));
+    const Type *arguments[] = {check_type(x, node->left), type_pack(c, types.items, types.count)};
+    Decl *interface = prelude_decl(c, "IFunc");
+    if (!interface)
+        return expr_error(x, node->loc, CODE_UNSUPPORTED, "function types are not supported in HLSL");
+    return expr_of_type(x, node->loc, ref_type(c, (Ref){interface, type_list(c, arguments, 2), 0}));
 }
 
 static Expr *check_index(Context *x, const Node *node)

@@ -46,9 +46,28 @@ const BoundVec *decl_bounds(Checker *c, Decl *decl)
     return &symbol->bounds;
 }
 
+void context_assume_equalities(Context *x)
+{
+    Checker *c = x->c;
+    if (x->equalities.count || !x->arguments->symbolic)
+        return;
+    for (Decl *decl = x->decl; decl; decl = decl->parent) {
+        const BoundVec *bounds = decl_bounds(c, decl);
+        for (uint32_t i = 0; i < bounds->count; i++) {
+            Bound bound = bounds->items[i];
+            if (bound.kind != CONSTRAINT_EQUAL || bound.is_optional)
+                continue;
+            bound.left = type_substitute(c, bound.left, x->arguments);
+            bound.right = type_substitute(c, bound.right, x->arguments);
+            VEC_PUSH(c->arena, &x->equalities, bound);
+        }
+    }
+}
+
 static bool types_agree(Checker *c, const Type *left, const Type *right)
 {
-    if (c->current) {
+    if (c->current && left != right) {
+        context_assume_equalities(c->current);
         left = type_normalize(c->current, left);
         right = type_normalize(c->current, right);
     }
@@ -232,19 +251,21 @@ static bool unify_each(Inference *inference, const Type *pack, const Type *actua
     return true;
 }
 
-// Tuple<A, expand each Rest> and the like: a pack among the patterns takes what the others leave.
+// Tuple<A, expand each Rest> and the like: the packs among the patterns share what the others leave.
 static bool unify_pack(Inference *inference, const TypeList *patterns, const TypeList *actuals)
 {
-    uint32_t next = 0;
+    uint32_t packs = 0, next = 0;
+    for (uint32_t i = 0; i < patterns->count; i++)
+        packs += type_is_pack(patterns->items[i]);
+    if (actuals->count < patterns->count - packs)
+        return false;
+    uint32_t share = packs ? (actuals->count - (patterns->count - packs)) / packs : 0;
     for (uint32_t i = 0; i < patterns->count; i++) {
         bool is_pack = type_is_pack(patterns->items[i]);
-        if (next + patterns->count - i - is_pack > actuals->count)
-            return false;
-        uint32_t count = is_pack ? actuals->count - next - (patterns->count - i - 1) : 1;
         inference_unify(inference, patterns->items[i],
-                        is_pack ? type_pack(inference->c, actuals->items + next, count)
+                        is_pack ? type_pack(inference->c, actuals->items + next, share)
                                 : actuals->items[next]);
-        next += count;
+        next += is_pack ? share : 1;
     }
     return next == actuals->count;
 }
@@ -255,9 +276,9 @@ static bool unify_nominal(Inference *inference, const Type *pattern, const Type 
     if (actual->decl == pattern->decl && actual->kind == pattern->kind)
         return unify_lists(inference, pattern->arguments, actual->arguments);
     if (pattern->kind == TYPE_INTERFACE)
-        EACH_INTERFACE(interface, c, actual)
-    if ((*interface)->decl == pattern->decl)
-        return unify_lists(inference, pattern->arguments, (*interface)->arguments);
+        EACH_INTERFACE (interface, c, actual)
+            if ((*interface)->decl == pattern->decl)
+                return unify_lists(inference, pattern->arguments, (*interface)->arguments);
     if (inference->exact)
         return false;
     if (type_is_prelude(c, pattern, "Optional") && actual->kind != TYPE_NONE)
@@ -279,6 +300,8 @@ static bool unify_shaped(Inference *inference, const Type *pattern, const Type *
 {
     if (pattern->kind != actual->kind) {
         bool splats = pattern->kind <= TYPE_MATRIX && !inference->exact && type_scalars(inference->c, actual);
+        if (splats && pattern->count->kind == TYPE_PARAMETER && pattern->count->index < 64)
+            inference->splat_sizes |= 1ULL << pattern->count->index;
         return splats && inference_unify(inference, pattern->element, actual);
     }
     return inference_unify(inference, pattern->element, actual->element) &&
@@ -378,7 +401,7 @@ static void promote_to_bounds(Inference *inference)
             !check_is_prelude(c, bound->right->decl ? bound->right->decl : inference->decl) ||
             check_conforms(c, *slot, bound->right))
             continue;
-        if (check_conforms(c, c->float_type, bound->right) && type_scalars(c, bound->left))
+        if (check_conforms(c, c->float_type, bound->right))
             *slot = c->float_type;
     }
 }
@@ -391,8 +414,11 @@ const TypeList *inference_finish(Inference *inference)
     if (!inference->exact && decl_is_callable(inference->decl))
         promote_to_bounds(inference);
     bool is_complete = true;
-    for (uint32_t i = 0; i < generics->count; i++)
-        is_complete &= inference->slots[offset + i] != NULL;
+    for (uint32_t i = offset; i < offset + generics->count; i++) {
+        if (!inference->slots[i] && i < 64 && inference->splat_sizes >> i & 1)
+            inference->slots[i] = type_value(c, 1);
+        is_complete &= inference->slots[i] != NULL;
+    }
     if (!is_complete && (decl_is_callable(inference->decl) || inference->decl->kind == DECL_EXTENSION))
         infer_from_bounds(inference);
     for (uint32_t i = 0; i < generics->count; i++)

@@ -35,7 +35,8 @@ static bool is_inside_type_of(Context *x, Decl *member)
     Decl *owner = member->parent;
     const Decl *type = decl_is_aggregate(owner) ? ref_self_type(c, ref_identity(c, owner))->decl : owner;
     for (Decl *around = x->decl; around; around = around->parent)
-        if (around == owner || (around->kind == DECL_EXTENSION && type && decl_type(c, around)->decl == type))
+        if (around == owner || around == type ||
+            (around->kind == DECL_EXTENSION && type && decl_type(c, around)->decl == type))
             return true;
     return false;
 }
@@ -56,11 +57,15 @@ static bool is_declared_yet(const Search *search, const Decl *decl)
     const Context *x = search->x;
     Loc first_of_prelude = x->c->compile->prelude_start;
     return !x->c->dialect->declare_before_use || decl->loc <= search->loc || decl->loc >= first_of_prelude ||
-           !search->loc || symbol_of(x->c, x->decl)->per_instance || decl->kind == DECL_NAMESPACE;
+           !search->loc || symbol_of(x->c, x->decl)->per_instance || decl->kind == DECL_NAMESPACE ||
+           decl->kind == DECL_STRUCT;
 }
 
 static void add_found(Search *search, Found found)
 {
+    // In `typedef Foo Foo`, the first Foo is an outer one.
+    if (found.ref.decl == search->x->decl && found.ref.decl->kind == DECL_TYPEDEF)
+        return;
     VEC_EACH (earlier, &search->result.found)
         if (earlier->ref.decl == found.ref.decl && earlier->ref.arguments == found.ref.arguments)
             return;
@@ -113,13 +118,18 @@ static Decl *using_target(Checker *c, Decl *using)
     return symbol->scope;
 }
 
+static void search_namespace(Search *search, Decl *scope);
+
 static void search_using(Search *search, Decl *using)
 {
     Checker *c = search->x->c;
     Decl *target = using_target(c, using);
-    if (target && target->kind == DECL_NAMESPACE)
-        search_entries(search, scope_find(c, target, search->name));
-    else if (target && target->name == search->name)
+    Symbol *symbol = symbol_of(c, using);
+    if (target && target->kind == DECL_NAMESPACE && !symbol->has_table) {
+        symbol->has_table = true; // namespaces may use each other
+        search_namespace(search, target);
+        symbol->has_table = false;
+    } else if (target && target->name == search->name)
         search_entries(search, scope_find(c, target->parent, search->name));
 }
 
@@ -130,12 +140,13 @@ static void search_namespace(Search *search, Decl *scope)
         search_entries(search, scope_find_user(c, scope, search->name));
     const DeclVec *usings = &symbol_of(c, symbol_of(c, scope)->scope)->usings;
     for (uint32_t i = 0; i < usings->count && !is_settled(search); i++)
-        if (symbol_of(c, usings->items[i])->module == symbol_of(c, search->x->decl)->module)
+        if (scope->kind == DECL_NAMESPACE ||
+            symbol_of(c, usings->items[i])->module == symbol_of(c, search->x->decl)->module)
             search_using(search, usings->items[i]);
     if (is_settled(search))
         return;
     const BuiltinName *builtin = scope->kind == DECL_MODULE ? builtin_name(c, search->name) : NULL;
-    search->result.builtin = builtin;
+    search->result.builtin = builtin ? builtin : search->result.builtin;
     if (!builtin || !builtin->type)
         search_entries(search, scope_find(c, scope, search->name));
 }

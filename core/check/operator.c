@@ -77,11 +77,14 @@ static Expr *convert_operand(Context *x, Expr *operand, const Type *type)
     return truncates ? convert(x, operand, type) : convert_numeric(x, operand, type);
 }
 
-static Expr *logical_binary(Context *x, Operator op, Expr *left, Expr *right, const Type *shape, Loc loc)
+// Only the written operators skip an operand; and() and or() do not.
+static Expr *logical_binary(Context *x, Operator op, Expr *left, Expr *right, const Type *shape,
+                            bool is_written, Loc loc)
 {
     Checker *c = x->c;
     const Type *type = type_reshape(c, shape, c->bool_type);
-    bool short_circuits = (c->dialect->short_circuits && !c->options->disable_short_circuit) || x->in_prelude;
+    bool short_circuits =
+        is_written && ((c->dialect->short_circuits && !c->options->disable_short_circuit) || x->in_prelude);
     if (type != c->bool_type && short_circuits && !c->dialect->is_slang && !x->in_prelude &&
         type_component_count(type) > 1)
         return expr_error(x, loc, CODE_BAD_OPERANDS, "'%s' needs scalar operands; use %s() for vectors",
@@ -123,7 +126,7 @@ static Expr *numeric_binary(Context *x, Operator op, Expr *left, Expr *right, Lo
     if (!shape || (!is_shift(op) && mixes_generic_elements(left, right)))
         return NULL;
     if (op == OPERATOR_AND || op == OPERATOR_OR)
-        return logical_binary(x, op, left, right, shape, loc);
+        return logical_binary(x, op, left, right, shape, false, loc);
     const Type *element = operation_element(x, op, left, right), *count = type_element(right->type);
     if (is_bitwise(op) && (type_scalars(c, element) | type_scalars(c, count)) & SCALARS_FLOAT &&
         !(type_scalars(c, element) & SCALARS_INTEGER && count->kind != TYPE_SCALAR))
@@ -155,8 +158,9 @@ static Expr *enum_binary(Context *x, Operator op, Expr *left, Expr *right, Loc l
 {
     Checker *c = x->c;
     const Type *type = left->type->kind == TYPE_ENUM ? left->type : right->type;
-    bool keeps_type = c->dialect->is_slang && is_bitwise(op) &&
-                      (left->type == right->type || (is_shift(op) && type == left->type));
+    bool keeps_type = c->dialect->is_slang ? is_bitwise(op) && (left->type == right->type ||
+                                                                (is_shift(op) && type == left->type))
+                                           : left->type == right->type && op < OPERATOR_EQUAL;
     if (!keeps_type && left->type != right->type && !x->in_prelude &&
         type_conversion_cost(x, type, type->element) >= COST_IMPOSSIBLE)
         return NULL;
@@ -236,8 +240,26 @@ bool require_assignable(Context *x, Expr *place, const char *what)
     return place->is_assignable;
 }
 
+// tuple._2_0 = value
+static Expr *assign_members(Context *x, Expr *places, Expr *value, Loc loc)
+{
+    Variable *whole = variable_for(x, value, false);
+    Expr *stores =
+        expr_new(x, EXPR_SEQUENCE, loc, x->c->void_type, (Arguments){places->operands, places->count});
+    for (uint32_t i = 0; i < places->count; i++)
+        stores->operands[i] =
+            operator_assign(x, places->operands[i], expr_field(x, loc, expr_local(x, loc, whole), i), loc);
+    return expr_let(
+        x, whole, value,
+        expr_new(x, EXPR_SEQUENCE, loc, value->type, ARGUMENTS(stores, expr_local(x, loc, whole))));
+}
+
 Expr *operator_assign(Context *x, Expr *place, Expr *value, Loc loc)
 {
+    if (place->kind == EXPR_AGGREGATE && place->type->kind == TYPE_TUPLE) {
+        value = convert(x, value, place->type);
+        return expr_is_poison(value) ? value : assign_members(x, place, value, loc);
+    }
     if (expr_is_poison(place) || !require_assignable(x, place, "the left side of an assignment"))
         return expr_poison(x, loc);
     value = convert(x, value, place->type);
@@ -270,6 +292,25 @@ static Expr *update(Context *x, Operator op, Expr *place, Expr *value, bool give
     if (operand)
         result = expr_let(x, operand, value, result);
     return bound ? expr_let(x, bound, place, result) : result;
+}
+
+// In HLSL, as in C++, an assignment or a prefix step names its target.
+static bool names_its_target(const Context *x, const Node *node)
+{
+    bool changes =
+        node->kind == NODE_ASSIGN ||
+        (node->kind == NODE_PREFIX && (node->op == OPERATOR_INCREMENT || node->op == OPERATOR_DECREMENT));
+    return changes && !x->c->dialect->is_slang &&
+           (node->left->kind == NODE_NAME || names_its_target(x, node->left));
+}
+
+static Expr *check_in_sequence(Context *x, const Node *node)
+{
+    Node rest = *node;
+    while (rest.left->kind != NODE_NAME)
+        rest.left = rest.left->left;
+    Expr *first = check_value(x, node->left), *second = check_operator(x, &rest);
+    return expr_new(x, EXPR_SEQUENCE, node->loc, second->type, ARGUMENTS(first, second));
 }
 
 static Expr *check_assignment(Context *x, const Node *node)
@@ -416,6 +457,12 @@ static Expr *check_conditional(Context *x, const Node *node)
     return operator_select(x, condition, left, right, dialect->short_circuits || x->in_prelude, node->loc);
 }
 
+static Expr *as_truth(Context *x, Expr *operand)
+{
+    bool converts = operand->type->kind == TYPE_POINTER || operand->type->kind == TYPE_ENUM;
+    return converts ? convert_explicitly(x, operand, x->c->bool_type, operand->loc) : operand;
+}
+
 static Expr *combine(Context *x, const Node *node, Expr *left)
 {
     Checker *c = x->c;
@@ -430,11 +477,24 @@ static Expr *combine(Context *x, const Node *node, Expr *left)
     right = expr_value(x, right);
     if (node->op == OPERATOR_COMMA)
         return expr_new(x, EXPR_SEQUENCE, node->loc, right->type, ARGUMENTS(left, right));
+    if (node->op == OPERATOR_AND || node->op == OPERATOR_OR) {
+        left = as_truth(x, left);
+        right = as_truth(x, right);
+        const Type *shape = type_is_numeric(c, left->type) && type_is_numeric(c, right->type)
+                                ? common_shape(c, left->type, right->type)
+                                : NULL;
+        if (shape)
+            return logical_binary(x, node->op, left, right, shape, true, node->loc);
+    }
     return operator_binary(x, node->op, left, right, node->loc);
 }
 
 Expr *check_operator(Context *x, const Node *node)
 {
+    bool changes =
+        node->kind == NODE_ASSIGN || node->op == OPERATOR_INCREMENT || node->op == OPERATOR_DECREMENT;
+    if (changes && names_its_target(x, node->left))
+        return check_in_sequence(x, node);
     switch (node->kind) {
     case NODE_ASSIGN: return check_assignment(x, node);
     case NODE_CONDITIONAL: return check_conditional(x, node);

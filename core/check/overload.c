@@ -22,6 +22,9 @@ Cost argument_cost(Context *x, const Expr *argument, const Type *type, Direction
 {
     if (direction == DIRECTION_IN || argument->type == type || expr_is_poison(argument))
         return conversion_cost(x, argument, type);
+    // It is the last resort, so that the call is refused for this argument and not for want of an overload.
+    if (!argument->is_assignable && direction != DIRECTION_REFERENCE && !type_is_handle(type))
+        return conversion_cost(x, argument, type) + COST_IMPOSSIBLE / 64;
     Cost in = direction == DIRECTION_OUT ? 0 : conversion_cost(x, argument, type);
     bool is_view = type->kind == TYPE_ARRAY ||
                    (argument->type->kind == TYPE_STRUCT && check_conforms(x->c, argument->type, type));
@@ -168,30 +171,36 @@ static Attempt attempt(Context *x, const Overloads *overloads, const Found *foun
     return result;
 }
 
-// Whether every call that `general` takes by inference, `special` takes with more of its types spelled out.
-static bool is_more_specialized(Checker *c, Decl *special, Decl *general)
+static bool accepts_all_of(Checker *c, Decl *general, Decl *special)
 {
     const Signature *a = check_signature(c, ref_identity(c, special)),
                     *b = check_signature(c, ref_identity(c, general));
-    if (a->count != b->count)
+    Ref around = {general, c->no_arguments, 0};
+    if (general->parent->kind == DECL_EXTENSION && decl_owner(special))
+        around.arguments =
+            extension_match(c, general->parent, ref_self_type(c, ref_identity(c, decl_owner(special))));
+    if (a->count != b->count || !around.arguments)
         return false;
-    Inference inference = inference_start(c, (Ref){general, c->no_arguments, 0});
+    Inference inference = inference_start(c, around);
     inference.exact = true;
-    for (uint32_t i = 0; i < a->count; i++)
-        if (b->parameters[i].type->symbolic &&
-            !inference_unify(&inference, b->parameters[i].type, a->parameters[i].type))
+    for (uint32_t i = a->has_this; i < a->count; i++)
+        if (!inference_unify(&inference, b->parameters[i].type, a->parameters[i].type) &&
+            a->parameters[i].type->symbolic)
             return false;
     for (uint32_t i = 0; i < inference.count; i++)
         if (!inference.slots[i])
             inference.slots[i] = c->error;
+    return !bounds_unmet(c, (Ref){general, type_list(c, inference.slots, inference.count), 0});
+}
+
+// Whether `general` takes every call that `special` does, knowing only what special's bounds say.
+static bool is_more_specialized(Checker *c, Decl *special, Decl *general)
+{
     Context x;
     context_enter(&x, c, special, NULL);
-    const TypeList *arguments = type_list(c, inference.slots, inference.count);
-    bool holds =
-        !bounds_unmet(c, (Ref){general, arguments, 0}) &&
-        (general->parent->kind != DECL_EXTENSION || !bounds_unmet(c, (Ref){general->parent, arguments, 0}));
+    bool accepts = accepts_all_of(c, general, special);
     context_leave(&x);
-    return holds;
+    return accepts;
 }
 
 static int64_t overload_rank(Checker *c, Ref ref)
@@ -234,6 +243,7 @@ static int break_tie(Checker *c, const Found *a, const Found *b)
     if (symbol_of(c, first)->generic_total && symbol_of(c, second)->generic_total)
         order = compare(is_more_specialized(c, second, first), is_more_specialized(c, first, second));
     order = order ? order : compare(required_bounds(c, b->ref), required_bounds(c, a->ref));
+    order = order ? order : compare(first->generics.count, second->generics.count);
     // A prototype and its definition are one function, and so are an `extern` and its `export`.
     bool are_one =
         (!decl_has_body(first) || !decl_has_body(second) || (first->flags | second->flags) & DECL_EXTERN) &&

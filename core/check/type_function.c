@@ -13,6 +13,39 @@ static bool awaits_specialization(Checker *c, const Type *type)
     return type->kind == TYPE_STRUCT && type->symbolic && symbol_of(c, type->decl)->specializations.count;
 }
 
+static const Type *equal_by_bounds(Checker *c, Ref ref, const Type *member)
+{
+    const BoundVec *bounds = ref.decl->constraints.count ? decl_bounds(c, ref.decl) : &(BoundVec){0};
+    for (uint32_t i = 0; i < bounds->count; i++) {
+        Bound bound = bounds->items[i];
+        if (bound.kind == CONSTRAINT_EQUAL && bound.left->name == member->name &&
+            type_substitute(c, bound.left, ref.arguments) == member)
+            return type_substitute(c, bound.right, ref.arguments);
+    }
+    return member;
+}
+
+// An interface may say that a member of one of its associated types is some other type.
+static const Type *member_equal(Checker *c, const Type *member)
+{
+    TypeFacts *facts = type_facts(c, member);
+    const Type *equal = member;
+    if (facts->is_being_equated)
+        return member;
+    facts->is_being_equated = true;
+    for (const Type *part = member; part->kind == TYPE_MEMBER && equal == member; part = part->element) {
+        EACH_INTERFACE (interface, c, part->element) {
+            Ref ref = {(*interface)->decl, type_list_append(c, (*interface)->arguments, part->element), 0};
+            for (const Entry *entry = scope_find(c, ref.decl, part->name); entry && equal == member;
+                 entry = entry->next)
+                equal = equal_by_bounds(c, (Ref){entry->decl, ref.arguments, 0}, member);
+            equal = equal == member ? equal_by_bounds(c, ref, member) : equal;
+        }
+    }
+    facts->is_being_equated = false;
+    return equal;
+}
+
 const Type *type_member(Checker *c, const Type *owner, const Name *name)
 {
     if (owner->kind == TYPE_ERROR)
@@ -20,7 +53,7 @@ const Type *type_member(Checker *c, const Type *owner, const Name *name)
     if (type_is_opaque(owner) || type_is_existential(owner) || awaits_specialization(c, owner)) {
         if (name == c->names.differential && is_differential_of_itself(c, owner))
             return owner;
-        return type_intern(c, &(Type){.kind = TYPE_MEMBER, .element = owner, .name = name});
+        return member_equal(c, type_intern(c, &(Type){.kind = TYPE_MEMBER, .element = owner, .name = name}));
     }
     if (name == c->names.differential && type_is_numeric(c, owner))
         return type_plain(c, owner);

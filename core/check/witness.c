@@ -124,6 +124,8 @@ const Body *witness_body(Checker *c, Ref requirement, bool *failed)
     x.failed = failed;
     x.witness_for = requirement.decl;
     x.inherits_bounds = requirement.arguments->symbolic;
+    if (x.inherits_bounds && x.outer)
+        x.equalities = x.outer->equalities;
     Body *body = body_start(&x, &function, signature, loc);
     Expr *value = forward(&x, requirement, body, signature, loc);
     body->block = stmt_new(&x, STMT_BLOCK, loc, NULL);
@@ -204,14 +206,10 @@ void witness_check_all(Checker *c, Decl *conforming)
     Context x;
     context_enter(&x, c, conforming, NULL);
     const Type *type = ref_self_type(c, ref_identity(c, conforming));
-    const TypeVec *interfaces = type_interfaces(c, type);
-    for (uint32_t i = 0; i < interfaces->count && type->kind != TYPE_ERROR; i++) {
-        bool is_declared_here = false;
-        VEC_EACH (base, decl_bases(c, conforming))
-            is_declared_here |= type_is_existential(*base) && check_conforms(c, *base, interfaces->items[i]);
-        if (is_declared_here)
-            check_interface(&x, type, interfaces->items[i],
-                            conforming->name ? conforming->loc : conforming->bases.items[0]->loc);
-    }
+    context_assume_equalities(&x);
+    TypeVec interfaces = decl_interfaces(c, conforming, type);
+    for (uint32_t i = 0; i < interfaces.count && type->kind != TYPE_ERROR; i++)
+        check_interface(&x, type, interfaces.items[i],
+                        conforming->name ? conforming->loc : conforming->bases.items[0]->loc);
     context_leave(&x);
 }
