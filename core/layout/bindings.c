@@ -531,6 +531,8 @@ void bindings_assign_counter(ProgramLayout *program, Slot *slot)
 static void bind_heap_variable(ProgramLayout *program, Binding *binding, uint32_t set, uint32_t index)
 {
     claim(program, binding, set, index);
+    if (!binding->global)
+        return;
     IrGlobal *global = ir_inst(program->module, binding->global)->global;
     global->set = (int32_t)set;
     global->binding = (int32_t)index;
@@ -543,7 +545,8 @@ static void bind_hlsl_heap(ProgramLayout *program, Heap heap, BindingOption plac
     VEC_EACH (each, &program->heaps) {
         Slot *slot = *each;
         Binding *binding = heap == HEAP_COUNTERS ? &slot->companion : &slot->binding;
-        if (!binding->global || (slot->type->kind == IR_TYPE_SAMPLER) != (heap == HEAP_SAMPLERS))
+        if ((heap == HEAP_COUNTERS && !binding->global) ||
+            (slot->type->kind == IR_TYPE_SAMPLER) != (heap == HEAP_SAMPLERS))
             continue;
         if (!place.given)
             place = (BindingOption){true, first_gap(program, 0, program->default_set, 0, 1),

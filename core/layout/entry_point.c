@@ -75,13 +75,14 @@ static bool has_system_value(const Annotation *annotations, const IrType *type)
 static bool is_uniform(const Wrapper *wrapper, const EntryParameter *parameter)
 {
     KilnStage stage = wrapper->entry->stage;
-    if (has_modifier(parameter, "uniform"))
-        return wrapper->program->is_slang || !has_modifier(parameter, "semantic");
-    if (!wrapper->program->is_slang || has_system_value(parameter->source->annotations, parameter->type) ||
+    if (!wrapper->program->is_slang || has_modifier(parameter, "uniform"))
+        return wrapper->program->is_slang;
+    if (has_system_value(parameter->source->annotations, parameter->type) ||
         parameter->source->direction != IR_IN)
         return false;
     bool takes_only_builtins = stage >= KILN_STAGE_COMPUTE && stage <= KILN_STAGE_INTERSECTION;
-    return takes_only_builtins || has_resources(parameter->type) ||
+    bool is_pointer = parameter->type->kind == IR_TYPE_ADDRESS && !has_modifier(parameter, "semantic");
+    return takes_only_builtins || is_pointer || has_resources(parameter->type) ||
            has_modifier(parameter, "vk::push_constant");
 }
 
