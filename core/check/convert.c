@@ -183,6 +183,20 @@ static bool differ_only_in_order(Checker *c, const Type *a, const Type *b)
     return true;
 }
 
+// HLSL converts between structs whose members have the same types.
+static bool are_alike(Checker *c, const Type *a, const Type *b)
+{
+    if (c->dialect->is_slang || a->kind != TYPE_STRUCT || b->kind != TYPE_STRUCT ||
+        check_is_prelude(c, a->decl) || check_is_prelude(c, b->decl))
+        return false;
+    const FieldVec *first = check_fields(c, a), *second = check_fields(c, b);
+    for (uint32_t i = 0; first->count == second->count && i < first->count; i++)
+        if (first->items[i].type != second->items[i].type &&
+            !are_alike(c, first->items[i].type, second->items[i].type))
+            return false;
+    return first->count == second->count && first->count;
+}
+
 static Cost other_cost(Context *x, const Type *from, const Type *to)
 {
     Checker *c = x->c;
@@ -198,6 +212,8 @@ static Cost other_cost(Context *x, const Type *from, const Type *to)
         return COST_BASE + base_distance(c, from, to);
     if (to->kind == TYPE_INTERFACE || to->kind == TYPE_CONJUNCTION ? check_conforms(c, from, to) : false)
         return COST_EXISTENTIAL;
+    if (are_alike(c, from, to))
+        return COST_RESHAPE;
     Cost best = constructor_cost(x, from, to);
     if (best < COST_IMPOSSIBLE || find_cast_operator(x, from, to))
         return COST_CONSTRUCTOR;
@@ -222,6 +238,8 @@ static Cost cost_of(Context *x, const Type *from, bool is_literal, const Type *t
         return 0;
     if (!type_is_numeric(c, to))
         return other_cost(x, from, to);
+    if (from == to->element)
+        return shape_cost(x, from, to);
     if (from->kind == TYPE_ENUM && enum_converts(c, from))
         return add_costs(COST_BASE, numeric_cost(x, from->element, false, to));
     return type_is_numeric(c, from) ? numeric_cost(x, from, is_literal, to) : other_cost(x, from, to);
@@ -286,6 +304,8 @@ static Expr *convert_other(Context *x, Expr *from, const Type *to)
         return expr_upcast(x, from, to);
     if (type_is_existential(to) && check_conforms(c, from->type, to))
         return expr_new(x, EXPR_RETYPE, loc, to, ARGUMENTS(convert_numeric(x, from, from->type)));
+    if (are_alike(c, from->type, to))
+        return expr_new(x, EXPR_FLATTEN, loc, to, ARGUMENTS(from));
     if (constructor_cost(x, from->type, to) < COST_IMPOSSIBLE) {
         Overloads overloads;
         c->in_implicit_constructor = true;
@@ -323,7 +343,7 @@ Expr *convert(Context *x, Expr *from, const Type *to)
     if (cost >= COST_TRUNCATION)
         check_warning(x, from->loc, CODE_TRUNCATION, "'%s' is truncated to '%s'", type_text(c, from->type),
                       type_text(c, to));
-    if (!cost ||
+    if (!cost || (from->type == type_element(to)) ||
         (type_is_numeric(c, to) && (type_is_numeric(c, from->type) || from->type->kind == TYPE_ENUM)))
         return convert_numeric(x, from, to);
     return convert_other(x, from, to);
@@ -339,19 +359,24 @@ static bool is_address_like(Checker *c, const Type *type)
     return type->kind == TYPE_POINTER || type_scalars(c, type) & SCALARS_INTEGER;
 }
 
-// HLSL casts between any two aggregates scalar by scalar. Slang keeps only (S)0.
+// Before Slang 202c, (S)0 is S's default value, unless a constructor takes the zero.
+static Expr *convert_zero(Context *x, Expr *zero, const Type *to, Loc loc)
+{
+    Overloads overloads;
+    if ((to->kind != TYPE_ARRAY && to->kind != TYPE_STRUCT && to->kind != TYPE_TUPLE) || x->witness_for ||
+        symbol_of(x->c, x->decl)->module->language_version > 2026 ||
+        constructor_choose(x, to, ARGUMENTS(zero), false, &overloads).cost < COST_IMPOSSIBLE)
+        return NULL;
+    return struct_declares_constructor(to) ? expr_leaf(x, EXPR_ZERO, loc, to) : construct_default(x, to, loc);
+}
+
+// HLSL casts between any two aggregates scalar by scalar.
 static Expr *convert_flat(Context *x, Expr *from, const Type *to, Loc loc)
 {
     Checker *c = x->c;
-    bool is_aggregate =
-        to->kind == TYPE_ARRAY || to->kind == TYPE_STRUCT || to->kind == TYPE_TUPLE || type_is_opaque(to);
     bool is_zero = from->kind == EXPR_CONSTANT && from->is_literal && !from->integer;
     if (c->dialect->is_slang)
-        return !is_zero || !is_aggregate || x->witness_for ? NULL
-               : type_is_opaque(to) || to->kind == TYPE_ARRAY
-                   ? (type_is_opaque(to) ? NULL : expr_leaf(x, EXPR_ZERO, loc, to))
-               : struct_declares_constructor(to) ? NULL
-                                                 : expr_leaf(x, EXPR_ZERO, loc, to);
+        return is_zero ? convert_zero(x, from, to, loc) : NULL;
     int64_t have = type_flat_count(c, from->type), want = type_flat_count(c, to);
     if (type_is_handle(to) || type_is_handle(from->type) || have < 0 || want < 0 ||
         (have < want && have != 1))

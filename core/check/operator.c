@@ -32,6 +32,15 @@ static Expr *call_if_it_fits(Context *x, Overloads *overloads, Arguments argumen
                                : call_build(x, overloads, &choice, arguments, loc);
 }
 
+// An operator on any T must not take over the numbers that its own body is written with.
+static bool replaces_builtin(Checker *c, Decl *function)
+{
+    if (check_is_prelude(c, function) || !decl_is_callable(function))
+        return false;
+    const Signature *signature = check_signature(c, ref_identity(c, function));
+    return signature->count && signature->parameters[0].type->kind != TYPE_PARAMETER;
+}
+
 // The user's operator for these operands that costs less than `limit`, or NULL. `avoid` is __prefix or
 // __postfix.
 static Expr *overloaded_operator(Context *x, const char *spelling, Arguments operands, uint32_t avoid,
@@ -54,7 +63,7 @@ static Expr *overloaded_operator(Context *x, const char *spelling, Arguments ope
             VEC_PUSH(c->arena, &visible, *found);
     VEC_EACH (found, &visible)
         if (!decl_is_instance_member(found->ref.decl) && !(found->ref.decl->flags & avoid) &&
-            (limit == COST_IMPOSSIBLE || !check_is_prelude(c, found->ref.decl)))
+            (limit == COST_IMPOSSIBLE || replaces_builtin(c, found->ref.decl)))
             VEC_PUSH(c->arena, &function.found, *found);
 
     Arguments rest = {operands.items + 1, operands.count - 1};

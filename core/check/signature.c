@@ -206,12 +206,14 @@ static Ref find_definition(Checker *c, Ref ref)
     Ref specialization = ref.decl->kind == DECL_FUNCTION ? function_specialization(c, ref) : (Ref){0};
     if (specialization.decl)
         return specialization;
-    if (ref.decl->parent && ref.decl->name && !decl_is_callable(ref.decl->parent) &&
-        ref.decl->kind != DECL_ACCESSOR && ref.decl->parent->kind != DECL_EXTENSION)
-        for (const Entry *entry = scope_find_user(c, ref.decl->parent, ref.decl->name); entry;
-             entry = entry->next)
-            if (defines(c, entry->decl, ref))
-                return (Ref){entry->decl, ref.arguments, 0};
+    // A prototype in a body repeats a global function.
+    Decl *scope = decl_is_callable(ref.decl->parent) ? c->prelude : ref.decl->parent;
+    if (ref.decl->kind == DECL_ACCESSOR || scope->kind == DECL_EXTENSION ||
+        (scope == c->prelude && ref.arguments->count > ref.decl->generics.count))
+        return ref;
+    for (const Entry *entry = scope_find_user(c, scope, ref.decl->name); entry; entry = entry->next)
+        if (defines(c, entry->decl, ref))
+            return (Ref){entry->decl, ref.arguments, 0};
     return ref;
 }
 

@@ -53,6 +53,12 @@ const Type *type_member(Checker *c, const Type *owner, const Name *name)
     if (type_is_opaque(owner) || type_is_existential(owner) || awaits_specialization(c, owner)) {
         if (name == c->names.differential && is_differential_of_itself(c, owner))
             return owner;
+        FoundVec aliases = {0};
+        if (owner->kind == TYPE_PARAMETER && name != c->names.differential &&
+            map_get(&c->extension_members, MAP_KEY(name)))
+            lookup_members(c, owner, name, &aliases);
+        if (aliases.count && aliases.items[0].ref.decl->kind == DECL_TYPEDEF)
+            return ref_type(c, aliases.items[0].ref);
         return member_equal(c, type_intern(c, &(Type){.kind = TYPE_MEMBER, .element = owner, .name = name}));
     }
     if (name == c->names.differential && type_is_numeric(c, owner))
