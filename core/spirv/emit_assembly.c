@@ -248,6 +248,10 @@ static WordVec *stream_for(Assembler *a, SpvOp op)
     case SpvOpSource: return &e->b->sections[SPIRV_SECTION_SOURCES];
     case SpvOpName:
     case SpvOpMemberName: return &e->b->sections[SPIRV_SECTION_NAMES];
+    case SpvOpDecorationGroup:
+    case SpvOpGroupDecorate:
+    case SpvOpGroupMemberDecorate:
+    case SpvOpMemberDecorateIdEXT:
     case SpvOpDecorate:
     case SpvOpDecorateId:
     case SpvOpDecorateString:
@@ -285,6 +289,10 @@ static void write_instruction(Assembler *a, SpvOp op)
     if (a->result)
         a->words.items[a->result_index] = local_id(a, a->result);
     WordVec *stream = stream_for(a, op);
+    // A block that is inlined twice may say the same of a shared type twice.
+    if (stream == &e->b->sections[SPIRV_SECTION_ANNOTATIONS] &&
+        bytes_map_insert(e->arena, &e->stated, a->words.items, a->words.count * sizeof(uint32_t))->number++)
+        return;
     uint32_t start = spirv_begin(e->b, stream, op);
     spirv_add(e->b, stream, a->words.items, a->words.count);
     spirv_end(e->b, stream, start);

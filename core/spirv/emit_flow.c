@@ -272,8 +272,44 @@ static void emit_scope(Emitter *e, const Construct *c)
     emit_block(e, ir_block(e->module, c->ref, 0));
 }
 
+static Target *target_of(const Emitter *e, IrRef jump)
+{
+    Construct *c = e->construct;
+    while (c->ref != ir_operand(e->module, jump, 0))
+        c = c->outer;
+    IrOp op = ir_op(e->module, jump);
+    return op == IR_EXIT ? &c->merge : op == IR_REPEAT ? &c->header : &c->next;
+}
+
+static bool only_leaves_loop(const Emitter *e, IrRef block)
+{
+    IrRef first = ir_inst(e->module, block)->first;
+    return ir_op(e->module, first) == IR_EXIT && ir_op(e->module, ir_operand(e->module, first, 0)) == IR_LOOP;
+}
+
+// A loop's test needs no construct of its own. Returns false if the `if` is anything more than that.
+static bool emit_conditional_break(Emitter *e, IrRef ref)
+{
+    uint32_t leaving = only_leaves_loop(e, ir_block(e->module, ref, 1));
+    if (!only_leaves_loop(e, ir_block(e->module, ref, leaving)) ||
+        !only_exits(e, ir_block(e->module, ref, !leaving), ref) ||
+        ir_op(e->module, ir_inst(e->module, ref)->next) == IR_RESULT)
+        return false;
+    IrRef jump = ir_inst(e->module, ir_block(e->module, ref, leaving))->first;
+    Target *target = target_of(e, jump);
+    add_edge(e, target, jump, 1, ir_inst(e->module, jump)->count - 1);
+    SpirvId labels[2];
+    labels[leaving] = target->label;
+    labels[!leaving] = spirv_new_id(e->b);
+    terminate(e, SpvOpBranchConditional, SPIRV_WORDS(emit_operand(e, ref, 0), labels[0], labels[1]));
+    emit_label(e, labels[!leaving]);
+    return true;
+}
+
 static void emit_construct(Emitter *e, IrRef ref)
 {
+    if (ir_op(e->module, ref) == IR_IF && emit_conditional_break(e, ref))
+        return;
     Construct c = {.ref = ref, .outer = e->construct, .merge = new_target(e)};
     e->construct = &c;
     switch (ir_op(e->module, ref)) {
@@ -290,12 +326,8 @@ static void emit_construct(Emitter *e, IrRef ref)
 
 static void emit_jump(Emitter *e, IrRef ref)
 {
-    const IrInst *inst = ir_inst(e->module, ref);
-    Construct *c = e->construct;
-    while (c->ref != ir_operand(e->module, ref, 0))
-        c = c->outer;
-    Target *target = inst->op == IR_EXIT ? &c->merge : inst->op == IR_REPEAT ? &c->header : &c->next;
-    add_edge(e, target, ref, 1, inst->count - 1);
+    Target *target = target_of(e, ref);
+    add_edge(e, target, ref, 1, ir_inst(e->module, ref)->count - 1);
     terminate(e, SpvOpBranch, &target->label, 1);
 }
 

@@ -300,7 +300,8 @@ static const char *allowed_extension(const Emitter *e, const char *name)
         {"SPV_KHR_physical_storage_buffer", "SPV_EXT_physical_storage_buffer"},
         {"SPV_GOOGLE_decorate_string", "SPV_GOOGLE_hlsl_functionality1"},
     };
-    if (options_allow_extension(e->options, name))
+    if (options_allow_extension(e->options, name) ||
+        (e->options->vulkan_memory_model && strcmp(name, "SPV_KHR_vulkan_memory_model") == 0))
         return name;
     for (size_t i = 0; i < COUNT_OF(twins); i++)
         if (strcmp(name, twins[i][0]) == 0 && options_allow_extension(e->options, twins[i][1]))

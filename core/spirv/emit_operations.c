@@ -201,6 +201,8 @@ static SpirvId emit_listed(Emitter *e, IrRef ref, IrOp op)
     const IrType *first = inst->count && op != IR_CALL ? operand_type(e, ref, 0) : inst->type;
     uint32_t form = emit_form(e, op, first->scalar);
     const SpirvId *operands = emit_operands(e, ref, 0);
+    if (form == SpvOpFMul && operand_type(e, ref, 1) != first)
+        form = SpvOpVectorTimesScalar;
     if (op >= IR_DDX && op <= IR_FWIDTH_COARSE)
         e->function_uses->derivative = ref;
     if (form & IS_GLSL)

@@ -55,6 +55,7 @@ typedef struct Emitter {
     Map non_uniform;      // the ids that have the decoration
     Map uses;             // from a function to its FunctionUses
     Map locations;        // from a payload's variable to one more than its Location, for SPV_NV_ray_tracing
+    BytesMap stated;      // the decorations that inline assembly has written
     IrRefs pending_functions;
     SpirvId glsl;
 

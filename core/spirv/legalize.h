@@ -7,6 +7,7 @@
 #include "core/ir/builder.h"
 #include "core/spirv/laid_types.h"
 
+void spirv_legalize_addresses(IrModule *module);
 void spirv_legalize_images(IrModule *module);
 void spirv_legalize_buffers(IrModule *module, LaidTypes *laid);
 

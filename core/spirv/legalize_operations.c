@@ -61,6 +61,31 @@ static void widen_condition(IrBuilder *b, IrRef ref)
         ir_set_operand(b->module, ref, 0, ir_splat(b, condition, type->count));
 }
 
+// The scalar that a vector repeats, or IR_NONE.
+static IrRef repeated_scalar(const IrModule *m, IrRef vector)
+{
+    const IrInst *inst = ir_inst(m, vector);
+    if ((inst->op != IR_CONSTRUCT && inst->op != IR_COMPOSITE) || inst->count != inst->type->count)
+        return IR_NONE;
+    for (uint32_t i = 1; i < inst->count; i++)
+        if (ir_operand(m, vector, i) != ir_operand(m, vector, 0))
+            return IR_NONE;
+    return ir_operand(m, vector, 0);
+}
+
+// Leaves a scalar as the second factor, for OpVectorTimesScalar.
+static void scale_by_scalar(IrBuilder *b, IrRef ref)
+{
+    for (uint32_t i = 0; i < 2; i++) {
+        IrRef scalar = repeated_scalar(b->module, operand(b, ref, i));
+        if (scalar) {
+            ir_set_operand(b->module, ref, 0, operand(b, ref, !i));
+            ir_set_operand(b->module, ref, 1, scalar);
+            return;
+        }
+    }
+}
+
 // HLSL shifts by the count's low bits; SPIR-V leaves a longer shift undefined.
 static void mask_shift_count(IrBuilder *b, IrRef ref)
 {
@@ -111,6 +136,10 @@ static IrRef legalize(IrBuilder *b, IrRef ref)
     case IR_SHIFT_RIGHT:
         if (!m->compile->dialect->is_slang)
             mask_shift_count(b, ref);
+        return IR_NONE;
+    case IR_MULTIPLY:
+        if (type->kind == IR_TYPE_VECTOR && scalar_is_float(type->scalar))
+            scale_by_scalar(b, ref);
         return IR_NONE;
     case IR_ADDRESS_OFFSET: return offset_address(b, ref);
     case IR_SELECT: widen_condition(b, ref); return IR_NONE;

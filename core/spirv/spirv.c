@@ -8,6 +8,7 @@
 
 static void legalize(IrModule *module, LaidTypes *laid)
 {
+    spirv_legalize_addresses(module);
     spirv_legalize_images(module);
     spirv_legalize_buffers(module, laid);
 
