@@ -119,6 +119,19 @@ static int read_version(void *version, int count, char **values, char **names)
     return 0;
 }
 
+// The page size and auto_vacuum must come before the write-ahead log and the first table.
+static void configure(Database *database)
+{
+    char *sql = sqlite3_mprintf(
+        "PRAGMA page_size = %d; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
+        "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF; PRAGMA cell_size_check = ON;"
+        "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16384;"
+        "PRAGMA wal_autocheckpoint = %lld; PRAGMA journal_size_limit = %lld",
+        PAGE_SIZE, (long long)database->log_pages, (long long)database->log_pages * PAGE_SIZE);
+    execute(database, sql);
+    sqlite3_free(sql);
+}
+
 static bool migrate(Database *database)
 {
     unsigned long version = 0;
@@ -127,6 +140,7 @@ static bool migrate(Database *database)
         warn(database, "a newer Kiln wrote the cache; it is left alone, and results stay in memory", false);
         return false;
     }
+    configure(database);
     for (; version < COUNT_OF(migrations); version++) {
         char *sql =
             sqlite3_mprintf("BEGIN; %s PRAGMA user_version = %lu; COMMIT", migrations[version], version + 1);
@@ -139,15 +153,8 @@ static bool migrate(Database *database)
 static void connect(Database *database)
 {
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    char *setup = sqlite3_mprintf(
-        "PRAGMA locking_mode = EXCLUSIVE; PRAGMA page_size = %d; PRAGMA auto_vacuum = INCREMENTAL;"
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;"
-        "PRAGMA cell_size_check = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16384;"
-        "PRAGMA wal_autocheckpoint = %lld; PRAGMA journal_size_limit = %lld",
-        PAGE_SIZE, (long long)database->log_pages, (long long)database->log_pages * PAGE_SIZE);
     bool ok = check(database, sqlite3_open_v2(database->path, &database->connection, flags, NULL)) &&
-              execute(database, setup) && migrate(database);
-    sqlite3_free(setup);
+              execute(database, "PRAGMA locking_mode = EXCLUSIVE") && migrate(database);
     for (int i = 0; i < QUERY_COUNT && ok; i++)
         ok = check(database, sqlite3_prepare_v3(database->connection, queries[i], -1,
                                                 SQLITE_PREPARE_PERSISTENT, &database->statements[i], NULL));

@@ -32,10 +32,10 @@ static const char *make_portable(Workspace *workspace, const char *path, bool is
     if (strcmp(path, "-") == 0)
         return standard_input;
     const char *caller = path_normalize(arena, path);
-    if (!find_base(workspace, caller))
-        return caller;
-    const char *portable =
-        path_relative(arena, workspace->base, path_join(arena, workspace->working_directory, caller));
+    const char *portable = caller;
+    if (find_base(workspace, caller))
+        portable =
+            path_relative(arena, workspace->base, path_join(arena, workspace->working_directory, caller));
     WorkspaceRoot root = {portable, caller};
     if (!is_directory)
         root = (WorkspaceRoot){path_directory(arena, portable), path_directory(arena, caller)};

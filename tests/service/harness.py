@@ -153,7 +153,11 @@ class Daemon:
 
     def send(self, method, path, body=None, headers=None, source="127.0.0.1"):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60, source_address=(source, 0))
-        connection.request(method, path, json.dumps(body) if isinstance(body, dict) else body, headers or {})
+        try:
+            connection.request(method, path, json.dumps(body) if isinstance(body, dict) else body, headers or {})
+        except OSError:
+            connection.close()
+            raise
         return connection
 
     def call(self, method, path, *arguments, **keywords):

@@ -55,7 +55,7 @@ class Page(Case):
         self.type(shader("missing", f"#warning {MARKUP}\n"))
         self.await_text("#diagnostics", "4:27 error")
         self.assertIn(MARKUP, self.find(".remark.warning").text)
-        self.assertEqual(self.find(".culprit").text, "missing")
+        self.assertEqual(self.browser.find_elements("css selector", ".culprit")[-1].text, "missing")
         self.assertEqual((self.browser.find_elements("css selector", "img"), self.browser.title), ([], "Kiln"))
         self.photograph("diagnostics")
 
