@@ -359,6 +359,7 @@ void check_declaration(Checker *c, Decl *decl);       // all of it: members and 
 // rules/: what a well-typed program may still not do
 void rules_check_declaration(Checker *c, Decl *decl);
 void rules_check_entry_point(Checker *c, const EntryPoint *entry);
+void rules_check_conformer(Checker *c, const Type *type); // one that the request lists for dynamic dispatch
 void rules_check_body(Context *x, const Body *body);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "core/check/construct.h"
 
+#include "core/check/rules/rules.h"
+
 // Numbers
 
 static Expr *convert_elements(Context *x, Expr *value, const Type *element)
@@ -250,7 +252,15 @@ void construct_check_defaults(Checker *c, const Type *type)
 
 // The member-wise constructor
 
-// It takes the fields that the caller can see, those of a base first. Those at the end may be left out.
+static bool is_constructor_parameter(Context *x, const Type *type, const Field *field)
+{
+    Decl *decl = field->ref.decl;
+    return !decl ||
+           (lookup_can_access(x, decl) && visibility_of(x->c, decl) >= visibility_of(x->c, type->decl));
+}
+
+// It takes the fields that are as visible as the struct, those of a base first. Those at the end may be left
+// out.
 static Expr *take_members(Context *x, const Type *type, Arguments *rest, Loc loc)
 {
     const FieldVec *fields = check_fields(x->c, type);
@@ -261,7 +271,7 @@ static Expr *take_members(Context *x, const Type *type, Arguments *rest, Loc loc
             if (!struct_declares_constructor(field->type) &&
                 !(members[i] = take_members(x, field->type, rest, loc)))
                 return NULL;
-        } else if (!rest->count || (field->ref.decl && !lookup_can_access(x, field->ref.decl))) {
+        } else if (!rest->count || !is_constructor_parameter(x, type, field)) {
             if (!field_has_default(field) && struct_declares_constructor(field->type) &&
                 !has_default_constructor(field->type) && !check_is_prelude(x->c, field->type->decl))
                 return NULL;

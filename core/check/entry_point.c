@@ -226,6 +226,7 @@ void conformances_find(Checker *c)
                          option->interface);
             continue;
         }
+        rules_check_conformer(c, type);
         TypeFacts *facts = type_facts(c, interface);
         if (!facts->conformers)
             facts->conformers = ARENA_NEW(c->arena, ConformerVec);

@@ -2,6 +2,7 @@
 // constructor if one fits, and otherwise follows C: braces may be left out, and so may the last members.
 
 #include "core/check/construct.h"
+#include "core/check/rules/rules.h"
 
 enum { MOST_SCALARS = 1 << 30 };
 
@@ -159,11 +160,17 @@ static bool is_c_style(Context *x, const Type *type)
 {
     if (type_is_handle(type) || (check_is_prelude(x->c, type->decl) && struct_declares_constructor(type)))
         return false;
-    VEC_EACH (member, &type->decl->members)
-        if (((*member)->kind == DECL_CONSTRUCTOR && (*member)->parameters.count) ||
-            ((*member)->kind == DECL_VARIABLE && !((*member)->flags & DECL_STATIC) &&
-             !lookup_can_access(x, *member)))
+    Decl *first = NULL;
+    VEC_EACH (each, &type->decl->members) {
+        Decl *member = *each;
+        if (member->kind == DECL_CONSTRUCTOR && member->parameters.count)
             return false;
+        if (member->kind != DECL_VARIABLE || member->flags & DECL_STATIC)
+            continue;
+        first = first ? first : member;
+        if (!lookup_can_access(x, member) || visibility_of(x->c, member) != visibility_of(x->c, first))
+            return false;
+    }
     return true;
 }
 

@@ -198,7 +198,10 @@ static void seal(Lowering *l, Existential *existential)
     for (uint32_t i = 0; i < existential->dynamic_types.count; i++) {
         DynamicType *dynamic = existential->dynamic_types.items[i];
         const IrType *type = lower_type(l, dynamic->type);
+        Loc loc = existential->loc;
+        existential->loc = dynamic->type->decl ? dynamic->type->decl->loc : loc; // to blame for a cycle
         seal_type(l, type, false);
+        existential->loc = loc;
         if (!existential->is_in_memory && (dynamic->differential || ir_type_holds_handles(type))) {
             dynamic->field = count;
             fields[count++] = make_field(l, arena_printf(l->arena, "case%u", i), type);

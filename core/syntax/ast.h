@@ -235,4 +235,6 @@ struct Decl {
     struct Symbol *symbol;     // the checker's
 };
 
+const char *decl_kind_text(const Decl *decl); // "a struct"
+
 #endif

@@ -140,9 +140,7 @@ static void follow_import(ModuleScan *scan, ModuleFile from, Loc loc, const char
         }
         module = (uint32_t)number - 1;
     }
-    if (module == from.module)
-        report_error(compile, loc, CODE_MODULE_STRUCTURE, "a module cannot import itself");
-    VEC_PUSH(compile->arena, &scan->modules->imports, (Import){loc, module});
+    VEC_PUSH(compile->arena, &scan->modules->imports, (Import){loc, from.module, module});
 }
 
 static void follow_include(ModuleScan *scan, ModuleFile from, Loc loc, const char *stem)
@@ -200,6 +198,54 @@ static void add_inputs(ModuleScan *scan, const KilnRequest *request)
     scan->modules->input_count = scan->modules->decls.count;
 }
 
+static void report_cycle(Compile *compile, const Modules *modules, const WordVec *path, uint32_t module)
+{
+    bool is_in_cycle = false;
+    VEC_EACH (step, path) {
+        const Import *import = &modules->imports.items[*step];
+        is_in_cycle |= import->from == module;
+        if (is_in_cycle)
+            report_error(compile, import->loc, CODE_MODULE_STRUCTURE, "importing '%s' leads back to '%s'",
+                         modules->decls.items[import->module]->name->text,
+                         modules->decls.items[import->from]->name->text);
+    }
+}
+
+// A depth-first search with a stack of its own, which holds the imports being followed.
+static void refuse_cycles(Compile *compile, const Modules *modules)
+{
+    enum { UNSEEN, OPEN, DONE };
+    const Import *imports = modules->imports.items;
+    uint32_t *next = ARENA_ARRAY(compile->arena, uint32_t, modules->imports.count);
+    uint32_t *unfollowed = ARENA_ARRAY(compile->arena, uint32_t, modules->decls.count); // both count from 1
+    uint8_t *states = ARENA_ARRAY(compile->arena, uint8_t, modules->decls.count);
+    for (uint32_t i = modules->imports.count; i--;) {
+        next[i] = unfollowed[imports[i].from];
+        unfollowed[imports[i].from] = i + 1;
+    }
+    WordVec path = {0};
+    for (uint32_t root = 0; root < modules->input_count; root++) {
+        for (uint32_t module = root; states[root] != DONE;) {
+            states[module] = OPEN;
+            if (!unfollowed[module]) {
+                states[module] = DONE;
+                module = path.count ? imports[path.items[--path.count]].from : root;
+                continue;
+            }
+            const Import *import = &imports[unfollowed[module] - 1];
+            unfollowed[module] = next[import - imports];
+            if (states[import->module] == DONE)
+                continue;
+            VEC_PUSH(compile->arena, &path, (uint32_t)(import - imports));
+            module = import->module;
+            if (states[module] == OPEN) {
+                report_cycle(compile, modules, &path, module);
+                return;
+            }
+        }
+    }
+}
+
 void modules_scan(Modules *modules, Sources *sources, WarningRules *rules, const KilnRequest *request,
                   bool follows_imports)
 {
@@ -210,6 +256,8 @@ void modules_scan(Modules *modules, Sources *sources, WarningRules *rules, const
     add_inputs(&scan, request);
     for (uint32_t i = 0; follows_imports && i < modules->files.count; i++)
         follow_references(&scan, modules->files.items[i]);
+    if (modules->imports.count)
+        refuse_cycles(scan.compile, modules);
 }
 
 static void link_imports(const Map *imported, const Decl *container)

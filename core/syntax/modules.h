@@ -16,7 +16,7 @@ typedef struct ModuleFile {
 
 typedef struct Import {
     Loc loc; // where the module's name starts
-    uint32_t module;
+    uint32_t from, module;
 } Import;
 
 typedef struct Modules {

@@ -21,6 +21,8 @@ static void skip_effect_syntax(Parser *p)
 // { '[' size ']' } semantics [ '=' value ]
 static void parse_variable_rest(Parser *p, Decl *variable)
 {
+    for (const Modifier *modifier = variable->modifiers; modifier; modifier = modifier->next)
+        variable->flags |= modifier->name->keyword == KEYWORD_CONSTEXPR ? DECL_CONST : 0;
     if (keyword_at(p, variable->loc) == KEYWORD_OPERATOR && !variable->name->keyword)
         report_error(p->compile, variable->loc, CODE_MISPLACED, "only a function can be named '%s'",
                      variable->name->text);

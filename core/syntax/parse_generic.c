@@ -118,7 +118,8 @@ void parse_constraint(Parser *p, Decl *decl)
         }
     } else if (accept_token(p, TOKEN_EQUAL)) {
         constraint.kind = CONSTRAINT_EQUAL;
-        constraint.right = at(p, TOKEN_IDENTIFIER) ? parse_type(p) : parse_binary(p, 1);
+        Loc end = scan_type(p, p->loc);
+        constraint.right = end && !token_precedence(kind_at(p, end)) ? parse_type(p) : parse_binary(p, 1);
     } else if (starts_with_type) {
         constraint.kind = CONSTRAINT_CONVERTS;
         expect(p, TOKEN_LEFT_PAREN);

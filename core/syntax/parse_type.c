@@ -126,8 +126,9 @@ static Node *parse_pack_query(Parser *p)
 static bool at_pack_query(const Parser *p)
 {
     const Name *name = p->token.text;
-    return followed_by(p, TOKEN_LEFT_PAREN) && (name_is(name, "__first") || name_is(name, "__last") ||
-                                                name_is(name, "__trimFirst") || name_is(name, "__trimLast"));
+    return followed_by(p, TOKEN_LEFT_PAREN) &&
+           (name_is(name, "__first") || name_is(name, "__last") || name_is(name, "__packBranch") ||
+            name_is(name, "__trimFirst") || name_is(name, "__trimLast"));
 }
 
 static Node *parse_type_head(Parser *p)

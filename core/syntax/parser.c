@@ -109,6 +109,27 @@ TokenRange skip_group(Parser *p, TokenKind opening)
 
 // Trees
 
+#define IN(kind) (1U << DECL_##kind)
+
+enum {
+    IN_SCOPES = IN(MODULE) | IN(NAMESPACE),
+    IN_TYPES = IN(STRUCT) | IN(EXTENSION) | IN(INTERFACE),
+};
+
+// The parents that each kind may have; 0 for any. The checker judges declarations in bodies.
+static const uint32_t allowed_parents[DECL_STATIC_ASSERT + 1] = {
+    [DECL_NAMESPACE] = IN_SCOPES | IN(BUFFER),
+    [DECL_EXTENSION] = IN_SCOPES,
+    [DECL_INTERFACE] = IN_SCOPES,
+    [DECL_BUFFER] = IN_SCOPES | IN(BUFFER) | IN(STRUCT),
+    [DECL_CONSTRUCTOR] = IN_TYPES,
+    [DECL_SUBSCRIPT] = IN_TYPES,
+    [DECL_PROPERTY] = IN_TYPES | IN_SCOPES,
+    [DECL_ASSOCIATED_TYPE] = IN(INTERFACE),
+    [DECL_ENUM] = IN_SCOPES | IN(STRUCT) | IN(EXTENSION) | IN(BUFFER),
+    [DECL_STRUCT] = IN_SCOPES | IN(STRUCT) | IN(EXTENSION) | IN(BUFFER),
+};
+
 const Name *parser_name(Parser *p, const char *text)
 {
     return name_of(p->compile->names, text);
@@ -144,6 +165,8 @@ Decl *parser_new_decl(Parser *p, DeclKind kind, Container container, const Modif
     decl->parent = container.parent;
     decl->flags = (p->token.flags & TOKEN_PACKS_ROW_MAJOR ? DECL_ROW_MAJOR_DEFAULT : 0) |
                   (p->token.flags & TOKEN_PACKS_COLUMN_MAJOR ? DECL_COLUMN_MAJOR_DEFAULT : 0);
+    if (decl->parent && allowed_parents[kind] && !(allowed_parents[kind] >> decl->parent->kind & 1))
+        report_error(p->compile, p->loc, CODE_MISPLACED, "%s cannot be declared in %s", decl_kind_text(decl), decl_kind_text(decl->parent));
     if (container.decls)
         PARSER_PUSH(p, container.decls, decl);
     if (!modifiers)
@@ -160,15 +183,6 @@ Decl *parser_new_decl(Parser *p, DeclKind kind, Container container, const Modif
     VEC_EACH (generic, &decl->generics)
         (*generic)->parent = decl;
     return decl;
-}
-
-const char *operator_spelling(Operator op)
-{
-    static const char spellings[][3] = {"",   "+",  "-",  "*", "/",  "%",  "&",  "|",  "^",  "<<",
-                                        ">>", "==", "!=", "<", "<=", ">",  ">=", "&&", "||", ",",
-                                        "+",  "-",  "!",  "~", "++", "--", "*",  "&"};
-    _Static_assert(COUNT_OF(spellings) == OPERATOR_ADDRESS_OF + 1, "one spelling for each Operator");
-    return spellings[op];
 }
 
 // Names

@@ -10,11 +10,14 @@ static void check_bases(Checker *c, Decl *decl)
         if (base->kind == TYPE_ERROR || base->kind == TYPE_INTERFACE || base->kind == TYPE_CONJUNCTION)
             continue;
         if (decl->kind != DECL_STRUCT || base->kind != TYPE_STRUCT)
-            RULE_ERROR(c, decl->loc, CODE_BAD_BASE, "%s cannot inherit from '%s'", decl_kind_text(decl), type_text(c, base));
+            RULE_ERROR(c, decl->loc, CODE_BAD_BASE, "%s cannot inherit from '%s'", decl_kind_text(decl),
+                       type_text(c, base));
         else if (decl_language_version(c, decl) >= 2026)
-            RULE_ERROR(c, decl->loc, CODE_BAD_BASE, "since Slang 2026 a struct has no base; make '%s' a field", type_text(c, base));
+            RULE_ERROR(c, decl->loc, CODE_BAD_BASE,
+                       "since Slang 2026 a struct has no base; make '%s' a field", type_text(c, base));
         else if (i)
-            RULE_ERROR(c, decl->loc, CODE_BAD_BASE, "the base struct '%s' must be listed first", type_text(c, base));
+            RULE_ERROR(c, decl->loc, CODE_BAD_BASE, "the base struct '%s' must be listed first",
+                       type_text(c, base));
     }
 }
 
@@ -22,11 +25,20 @@ static bool mentions(const Type *type, const Decl *parameter)
 {
     if (!type || !type->symbolic)
         return false;
-    bool found = type->decl == parameter || mentions(type->element, parameter) || mentions(type->count, parameter) ||
-                 mentions(type->columns, parameter);
+    bool found = type->decl == parameter || mentions(type->element, parameter) ||
+                 mentions(type->count, parameter) || mentions(type->columns, parameter);
     for (uint32_t i = 0; !found && type->arguments && i < type->arguments->count; i++)
         found = mentions(type->arguments->items[i], parameter);
     return found;
+}
+
+static bool has_field_defaults(Checker *c, const Type *type)
+{
+    if (type->kind == TYPE_STRUCT && !struct_declares_constructor(type))
+        VEC_EACH (field, check_fields(c, type))
+            if (field->ref.decl && field->ref.decl->value)
+                return true;
+    return false;
 }
 
 static void check_extension(Checker *c, Decl *extension)
@@ -36,12 +48,20 @@ static void check_extension(Checker *c, Decl *extension)
         RULE_ERROR(c, extension->loc, CODE_BAD_EXTENSION, "an interface cannot be extended");
         report_hint(c->compile, "write 'extension<T : %s> T'", type_text(c, type));
     }
+    VEC_EACH (member, &extension->members)
+        if ((*member)->kind == DECL_CONSTRUCTOR && !(*member)->parameters.count &&
+            has_field_defaults(c, type))
+            RULE_ERROR(c, (*member)->loc, CODE_BAD_EXTENSION,
+                       "'%s' gives its fields defaults, so an extension cannot add '__init()'",
+                       type_text(c, type));
     VEC_EACH (parameter, &extension->generics) {
         bool is_inferable = type->kind == TYPE_ERROR || mentions(type, *parameter);
         VEC_EACH (bound, decl_bounds(c, extension))
-            is_inferable |= mentions(bound->right, *parameter) || (bound->kind != CONSTRAINT_CONFORMS && mentions(bound->left, *parameter));
+            is_inferable |= mentions(bound->right, *parameter) ||
+                            (bound->kind != CONSTRAINT_CONFORMS && mentions(bound->left, *parameter));
         if (!is_inferable)
-            RULE_ERROR(c, (*parameter)->loc, CODE_BAD_EXTENSION, "'%s' cannot be inferred from '%s'", (*parameter)->name->text, type_text(c, type));
+            RULE_ERROR(c, (*parameter)->loc, CODE_BAD_EXTENSION, "'%s' cannot be inferred from '%s'",
+                       (*parameter)->name->text, type_text(c, type));
     }
 }
 
@@ -57,8 +77,9 @@ static bool replaces_default(Checker *c, Decl *method, Decl *owner)
         for (const Entry *entry = scope_find(c, interface->decl, method->name); entry; entry = entry->next) {
             Decl *required = entry->decl;
             if (required->kind == DECL_FUNCTION && decl_has_body(required) && !required->generics.count &&
-                signatures_take_the_same(check_signature(c, (Ref){required, type_list_append(c, interface->arguments, self), 0}),
-                                         check_signature(c, ref_identity(c, method))))
+                signatures_take_the_same(
+                    check_signature(c, (Ref){required, type_list_append(c, interface->arguments, self), 0}),
+                    check_signature(c, ref_identity(c, method))))
                 return true;
         }
     }
@@ -68,11 +89,12 @@ static bool replaces_default(Checker *c, Decl *method, Decl *owner)
 static void check_override(Checker *c, Decl *method)
 {
     Decl *owner = decl_owner(method);
-    if (!owner || owner->kind != DECL_STRUCT || !owner->bases.count || method->flags & DECL_OVERRIDE || method->generics.count ||
-        symbol_of(c, method)->per_instance)
+    if (!owner || owner->kind != DECL_STRUCT || !owner->bases.count || method->flags & DECL_OVERRIDE ||
+        method->generics.count || symbol_of(c, method)->per_instance)
         return;
     if (replaces_default(c, method, owner))
-        RULE_ERROR(c, method->loc, CODE_BAD_OVERRIDE, "'%s' replaces an interface's default, so it needs 'override'", method->name->text);
+        RULE_ERROR(c, method->loc, CODE_BAD_OVERRIDE,
+                   "'%s' replaces an interface's default, so it needs 'override'", method->name->text);
 }
 
 void rules_check_inheritance(Checker *c, Decl *decl)

@@ -4,7 +4,7 @@
 
 void rules_check_declaration(Checker *c, Decl *decl)
 {
-    rules_check_placement(c, decl);
+    rules_check_member(c, decl);
     rules_check_redeclaration(c, decl);
     rules_check_modifiers(c, decl);
     if (c->dialect->is_slang) {
@@ -14,6 +14,8 @@ void rules_check_declaration(Checker *c, Decl *decl)
     }
     if (symbol_of(c, decl)->per_instance)
         return;
+    if (c->dialect->is_slang)
+        rules_check_derivatives(c, decl);
     if (decl->kind == DECL_VARIABLE)
         rules_check_variable(c, decl);
     else if (decl_is_callable(decl))
@@ -63,35 +65,6 @@ const Expr *place_root(const Expr *place)
     return place;
 }
 
-const char *decl_kind_text(const Decl *decl)
-{
-    static const char texts[][24] = {
-        [DECL_MODULE] = "a module",
-        [DECL_IMPORT] = "an import",
-        [DECL_NAMESPACE] = "a namespace",
-        [DECL_USING] = "a 'using'",
-        [DECL_VARIABLE] = "a variable",
-        [DECL_PARAMETER] = "a parameter",
-        [DECL_FUNCTION] = "a function",
-        [DECL_CONSTRUCTOR] = "a constructor",
-        [DECL_SUBSCRIPT] = "a subscript",
-        [DECL_PROPERTY] = "a property",
-        [DECL_ACCESSOR] = "an accessor",
-        [DECL_STRUCT] = "a struct",
-        [DECL_INTERFACE] = "an interface",
-        [DECL_EXTENSION] = "an extension",
-        [DECL_ENUM] = "an enum",
-        [DECL_ENUM_CASE] = "an enum's case",
-        [DECL_TYPEDEF] = "a type alias",
-        [DECL_ASSOCIATED_TYPE] = "an associated type",
-        [DECL_GENERIC_TYPE] = "a type parameter",
-        [DECL_GENERIC_VALUE] = "a value parameter",
-        [DECL_BUFFER] = "a constant buffer",
-        [DECL_STATIC_ASSERT] = "a static assertion",
-    };
-    return texts[decl->kind];
-}
-
 uint32_t decl_language_version(Checker *c, Decl *decl)
 {
     return symbol_of(c, decl)->module->language_version;
@@ -103,7 +76,8 @@ static bool holds_unseen(Checker *c, const Type *type, bool (*test)(const Type *
         type = type->element;
     if (test(type))
         return true;
-    if ((type->kind != TYPE_STRUCT && type->kind != TYPE_TUPLE) || type_is_handle(type) || map_get(seen, MAP_KEY(type)))
+    if ((type->kind != TYPE_STRUCT && type->kind != TYPE_TUPLE) || type_is_handle(type) ||
+        map_get(seen, MAP_KEY(type)))
         return false;
     VEC_EACH (field, check_fields(c, type)) {
         if (holds_unseen(c, field->type, test, seen))

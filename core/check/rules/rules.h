@@ -19,18 +19,22 @@ typedef struct Visitor {
 void visit_statement(const Visitor *visitor, const Stmt *stmt);
 void visit_expression(const Visitor *visitor, const Expr *expr);
 const Expr *place_root(const Expr *place); // the variable, or whatever else, that it is a part of
-const char *decl_kind_text(const Decl *decl);
 uint32_t decl_language_version(Checker *c, Decl *decl);
 // Whether the type, or one that its values hold, passes the test. Pointers and handles hold nothing.
 bool type_holds(Checker *c, const Type *type, bool (*test)(const Type *));
 
+typedef enum Visibility { VISIBILITY_PRIVATE, VISIBILITY_INTERNAL, VISIBILITY_PUBLIC } Visibility;
+Visibility visibility_of(Checker *c, Decl *decl);
+bool type_is_resource(const Type *type); // unlike a pointer or a DescriptorHandle, it has no bytes to store
+
 // Of one declaration, without its members
-void rules_check_placement(Checker *c, Decl *decl);
+void rules_check_member(Checker *c, Decl *decl);
 void rules_check_redeclaration(Checker *c, Decl *decl);
 void rules_check_modifiers(Checker *c, Decl *decl);
 void rules_check_visibility(Checker *c, Decl *decl);
 void rules_check_generics(Checker *c, Decl *decl);
 void rules_check_inheritance(Checker *c, Decl *decl);
+void rules_check_derivatives(Checker *c, Decl *decl);
 void rules_check_variable(Checker *c, Decl *variable);
 void rules_check_parameters(Checker *c, Decl *function);
 

@@ -2,8 +2,6 @@
 
 #include "core/check/rules/rules.h"
 
-typedef enum Visibility { VISIBILITY_PRIVATE, VISIBILITY_INTERNAL, VISIBILITY_PUBLIC } Visibility;
-
 enum { STATED = DECL_PUBLIC | DECL_INTERNAL | DECL_PRIVATE };
 
 // A module that has no `module` line and states no visibility is public throughout.
@@ -22,16 +20,19 @@ static bool controls_access(Checker *c, Decl *module)
     return symbol->value > 0;
 }
 
-static Visibility visibility_of(Checker *c, Decl *decl)
+Visibility visibility_of(Checker *c, Decl *decl)
 {
     if (check_is_prelude(c, decl) || decl->kind == DECL_GENERIC_TYPE || decl->kind == DECL_GENERIC_VALUE)
         return VISIBILITY_PUBLIC;
     if (decl->flags & STATED)
-        return decl->flags & DECL_PUBLIC ? VISIBILITY_PUBLIC : decl->flags & DECL_PRIVATE ? VISIBILITY_PRIVATE : VISIBILITY_INTERNAL;
+        return decl->flags & DECL_PUBLIC    ? VISIBILITY_PUBLIC
+               : decl->flags & DECL_PRIVATE ? VISIBILITY_PRIVATE
+                                            : VISIBILITY_INTERNAL;
     Decl *module = symbol_of(c, decl)->module, *parent = decl->parent;
     if (parent->kind == DECL_INTERFACE || (decl_is_aggregate(parent) && module->language_version >= 2026))
         return visibility_of(c, parent);
-    return module->flags & DECL_PUBLIC || !controls_access(c, module) ? VISIBILITY_PUBLIC : VISIBILITY_INTERNAL;
+    return module->flags & DECL_PUBLIC || !controls_access(c, module) ? VISIBILITY_PUBLIC
+                                                                      : VISIBILITY_INTERNAL;
 }
 
 // A declaration within the type that is less visible than `wanted`, or NULL.
@@ -52,18 +53,23 @@ static void check_mentioned(Checker *c, Decl *decl, const Type *type)
 {
     const Decl *hidden = find_less_visible(c, type, visibility_of(c, decl), &(Map){0});
     if (hidden)
-        RULE_ERROR(c, decl->loc, CODE_BAD_VISIBILITY, "'%s' is more visible than the type '%s' that it mentions", decl->name->text, hidden->name->text);
+        RULE_ERROR(c, decl->loc, CODE_BAD_VISIBILITY,
+                   "'%s' is more visible than the type '%s' that it mentions", decl->name->text,
+                   hidden->name->text);
 }
 
 void rules_check_visibility(Checker *c, Decl *decl)
 {
-    if (!(decl->flags & STATED) || !decl->name || !decl->parent || decl->kind == DECL_IMPORT || decl->kind == DECL_NAMESPACE)
+    if (!(decl->flags & STATED) || !decl->name || !decl->parent || decl->kind == DECL_IMPORT ||
+        decl->kind == DECL_NAMESPACE)
         return;
     Decl *owner = decl_owner(decl);
     if (decl->flags & DECL_PRIVATE && (!owner || owner->kind == DECL_INTERFACE))
-        RULE_ERROR(c, decl->loc, CODE_BAD_VISIBILITY, "'%s' cannot be private, as it is not a member of a struct", decl->name->text);
+        RULE_ERROR(c, decl->loc, CODE_BAD_VISIBILITY,
+                   "'%s' cannot be private, as it is not a member of a struct", decl->name->text);
     if (owner && owner->kind != DECL_EXTENSION && visibility_of(c, decl) > visibility_of(c, owner))
-        RULE_ERROR(c, decl->loc, CODE_BAD_VISIBILITY, "'%s' cannot be more visible than '%s'", decl->name->text, owner->name->text);
+        RULE_ERROR(c, decl->loc, CODE_BAD_VISIBILITY, "'%s' cannot be more visible than '%s'",
+                   decl->name->text, owner->name->text);
     if (symbol_of(c, decl)->per_instance)
         return;
     if (decl->kind == DECL_FUNCTION || decl->kind == DECL_CONSTRUCTOR) {

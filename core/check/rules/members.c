@@ -1,28 +1,6 @@
-// Which declarations may stand in which others, and what an interface's members may hold.
+// What the members of an interface or an extension may hold.
 
 #include "core/check/rules/rules.h"
-
-#define IN(kind) (1U << DECL_##kind)
-
-enum {
-    IN_SCOPES = IN(MODULE) | IN(NAMESPACE),
-    IN_TYPES = IN(STRUCT) | IN(EXTENSION) | IN(INTERFACE),
-    IN_BODIES = IN(FUNCTION) | IN(CONSTRUCTOR) | IN(ACCESSOR),
-};
-
-// The parents that each kind may have; 0 for any.
-static const uint32_t allowed_parents[DECL_STATIC_ASSERT + 1] = {
-    [DECL_NAMESPACE] = IN_SCOPES | IN(BUFFER),
-    [DECL_EXTENSION] = IN_SCOPES,
-    [DECL_INTERFACE] = IN_SCOPES,
-    [DECL_BUFFER] = IN_SCOPES | IN(BUFFER) | IN(STRUCT),
-    [DECL_CONSTRUCTOR] = IN_TYPES,
-    [DECL_SUBSCRIPT] = IN_TYPES,
-    [DECL_PROPERTY] = IN_TYPES | IN_SCOPES,
-    [DECL_ASSOCIATED_TYPE] = IN(INTERFACE),
-    [DECL_ENUM] = IN_SCOPES | IN_BODIES | IN(STRUCT) | IN(EXTENSION) | IN(BUFFER),
-    [DECL_STRUCT] = IN_SCOPES | IN_BODIES | IN(STRUCT) | IN(EXTENSION) | IN(BUFFER),
-};
 
 static void check_accessors_agree(Checker *c, Decl *owner)
 {
@@ -48,15 +26,12 @@ static void check_requirement(Checker *c, Decl *decl)
         check_accessors_agree(c, decl);
 }
 
-void rules_check_placement(Checker *c, Decl *decl)
+void rules_check_member(Checker *c, Decl *decl)
 {
     const Decl *parent = decl->parent;
     if (!parent)
         return;
-    if (allowed_parents[decl->kind] && !(allowed_parents[decl->kind] >> parent->kind & 1))
-        RULE_ERROR(c, decl->loc, CODE_NOT_ALLOWED_HERE, "%s cannot be declared in %s", decl_kind_text(decl),
-                   decl_kind_text(parent));
-    else if (decl->kind == DECL_VARIABLE && !(decl->flags & (DECL_STATIC | DECL_EXTERN)) &&
+    if (decl->kind == DECL_VARIABLE && !(decl->flags & (DECL_STATIC | DECL_EXTERN)) &&
              (parent->kind == DECL_EXTENSION || parent->kind == DECL_INTERFACE))
         RULE_ERROR(c, decl->loc, CODE_NOT_ALLOWED_HERE,
                    "%s cannot add the field '%s'; make it static, or a property", decl_kind_text(parent),
