@@ -61,73 +61,74 @@ typedef enum NodeKind {
     NODE_ERROR,    // already reported
     NODE_DEFERRED, // `range`, for parse_deferred: an initializer, array size or argument outside a body
 
-    NODE_INTEGER,        // `integer`, `scalar`, `has_suffix`; a character too
-    NODE_REAL,           // `real`, `scalar`, `has_suffix`
-    NODE_BOOL,           // `integer`
-    NODE_STRING,         // `name`, without quotes or escapes
-    NODE_NAME,           // `name`; also this, This, none, nullptr, auto and "operator+". `unsigned int` is "uint"
-    NODE_GLOBAL_NAME,    // ::name
-    NODE_MEMBER,         // left.name or left::name (`is_scoped`); left->name dereferences first
-    NODE_GENERIC,        // left<items>
-    NODE_CALL,           // left(items); also sizeof, alignof, countof, fwd_diff, decltype and the like
-    NODE_INDEX,          // left[items]; also an array type, so `int a[2][3]` has the type (int[3])[2],
-                         // as has the written type `int[2][3]` in HLSL. In Slang that one is (int[2])[3]
-    NODE_PREFIX,         // op left
-    NODE_POSTFIX,        // left op
-    NODE_BINARY,         // left op right
-    NODE_ASSIGN,         // left op= right, or with OPERATOR_NONE left = right
-    NODE_CONDITIONAL,    // condition ? left : right
-    NODE_CAST,           // (left)right
-    NODE_LIST,           // {items}
-    NODE_TUPLE,          // (items), for none or, from Slang 2026, several
-    NODE_IS,             // left is right
-    NODE_AS,             // left as right
-    NODE_TRY,            // try left
-    NODE_EXPAND,         // expand left
-    NODE_EACH,           // each left
-    NODE_LAMBDA,         // `decl`, a DECL_FUNCTION, with the statement `body` (a return, for an expression)
-    NODE_POINTER,        // left*
-    NODE_MODIFIED,       // `modifiers` left: unorm float4, row_major float3x4, no_diff f(x), const T
-    NODE_FUNCTION_TYPE,  // functype(items) -> left; an item with a direction is NODE_MODIFIED
-    NODE_ASSEMBLY,       // spirv_asm : left? { items }
-    NODE_ASSEMBLY_ITEM,  // `item`; `%id : type = Op x` arrives in SPIR-V's order, as Op type %id x
+    NODE_INTEGER, // `integer`, `scalar`, `has_suffix`; a character too
+    NODE_REAL,    // `real`, `scalar`, `has_suffix`
+    NODE_BOOL,    // `integer`
+    NODE_STRING,  // `name`, without quotes or escapes
+    NODE_NAME,    // `name`; also this, This, none, nullptr, auto and "operator+". `unsigned int` is "uint"
+    NODE_GLOBAL_NAME,   // ::name
+    NODE_MEMBER,        // left.name or left::name (`is_scoped`); left->name dereferences first
+    NODE_GENERIC,       // left<items>
+    NODE_CALL,          // left(items); also sizeof, alignof, countof, fwd_diff, decltype and the like
+    NODE_INDEX,         // left[items]; also an array type, so `int a[2][3]` has the type (int[3])[2],
+                        // as has the written type `int[2][3]` in HLSL. In Slang that one is (int[2])[3]
+    NODE_PREFIX,        // op left
+    NODE_POSTFIX,       // left op
+    NODE_BINARY,        // left op right
+    NODE_ASSIGN,        // left op= right, or with OPERATOR_NONE left = right
+    NODE_CONDITIONAL,   // condition ? left : right
+    NODE_CAST,          // (left)right
+    NODE_LIST,          // {items}
+    NODE_TUPLE,         // (items), for none or, from Slang 2026, several
+    NODE_IS,            // left is right
+    NODE_AS,            // left as right
+    NODE_TRY,           // try left
+    NODE_EXPAND,        // expand left
+    NODE_EACH,          // each left
+    NODE_LAMBDA,        // `decl`, a DECL_FUNCTION, with the statement `body` (a return, for an expression)
+    NODE_POINTER,       // left*
+    NODE_MODIFIED,      // `modifiers` left: unorm float4, row_major float3x4, no_diff f(x), const T
+    NODE_FUNCTION_TYPE, // functype(items) -> left; an item with a direction is NODE_MODIFIED
+    NODE_ASSEMBLY,      // spirv_asm : left? { items }
+    NODE_ASSEMBLY_ITEM, // `item`; `%id : type = Op x` arrives in SPIR-V's order, as Op type %id x
 
     // Statements. Each may have `modifiers`.
     NODE_EMPTY,
-    NODE_BLOCK,          // items
-    NODE_EXPRESSION,     // left
-    NODE_DECLARATIONS,   // `decls`
-    NODE_IF,             // condition, left, right?; `if (let name = condition)` sets `name`
-    NODE_FOR,            // left? (a statement), condition?, right?, body
-    NODE_WHILE,          // condition, body
-    NODE_DO,             // body, condition
-    NODE_SWITCH,         // condition, items: statements, among them the next two
-    NODE_CASE,           // left
+    NODE_BLOCK,        // items
+    NODE_EXPRESSION,   // left
+    NODE_DECLARATIONS, // `decls`
+    NODE_IF,           // condition, left, right?; `if (let name = condition)` sets `name`
+    NODE_FOR,          // left? (a statement), condition?, right?, body
+    NODE_WHILE,        // condition, body
+    NODE_DO,           // body, condition
+    NODE_SWITCH,       // condition, items: statements, among them the next two
+    NODE_CASE,         // left
     NODE_DEFAULT,
-    NODE_BREAK,          // name?
+    NODE_BREAK, // name?
     NODE_CONTINUE,
-    NODE_RETURN,         // left?
+    NODE_RETURN, // left?
     NODE_DISCARD,
-    NODE_LABEL,          // name: body
-    NODE_DEFER,          // body
-    NODE_THROW,          // left
-    NODE_CATCH,          // do body catch (decl?) left; further handlers nest around it
-    NODE_TARGET_SWITCH,  // items: for each case a NODE_LABEL ("default" too) with a NODE_BLOCK; `is_scoped` for __stage_switch
+    NODE_LABEL,            // name: body
+    NODE_DEFER,            // body
+    NODE_THROW,            // left
+    NODE_CATCH,            // do body catch (decl?) left; further handlers nest around it
+    NODE_TARGET_SWITCH,    // items: for each case a NODE_LABEL ("default" too) with a NODE_BLOCK; `is_scoped`
+                           // for __stage_switch
     NODE_COMPILE_TIME_FOR, // $for (name in Range(left?, right)) body
 } NodeKind;
 
 typedef enum AssemblyItemKind {
-    ASSEMBLY_OPCODE,     // `name`, or else `integer`
-    ASSEMBLY_NUMBER,     // `integer`
-    ASSEMBLY_WORD,       // `name`; also result, glsl450 and debugPrintf
-    ASSEMBLY_OR,         // |
-    ASSEMBLY_STRING,     // `name`
-    ASSEMBLY_ID,         // %name
-    ASSEMBLY_VALUE,      // $left
-    ASSEMBLY_IMMEDIATE,  // !left
-    ASSEMBLY_PLACE,      // &left
-    ASSEMBLY_TYPE,       // $$left
-    ASSEMBLY_BUILTIN,    // builtin(name : left)
+    ASSEMBLY_OPCODE,    // `name`, or else `integer`
+    ASSEMBLY_NUMBER,    // `integer`
+    ASSEMBLY_WORD,      // `name`; also result, glsl450 and debugPrintf
+    ASSEMBLY_OR,        // |
+    ASSEMBLY_STRING,    // `name`
+    ASSEMBLY_ID,        // %name
+    ASSEMBLY_VALUE,     // $left
+    ASSEMBLY_IMMEDIATE, // !left
+    ASSEMBLY_PLACE,     // &left
+    ASSEMBLY_TYPE,      // $$left
+    ASSEMBLY_BUILTIN,   // builtin(name : left)
 } AssemblyItemKind;
 
 struct Node {
@@ -135,7 +136,8 @@ struct Node {
     Loc loc; // the token to blame: an operator, a member's name, a statement's first
     Operator op;
     AssemblyItemKind item;
-    Scalar scalar; // the suffix's, else the narrowest of i32, (hexadecimal) u32, i64 and u64 that fits, or f32
+    Scalar
+        scalar; // the suffix's, else the narrowest of i32, (hexadecimal) u32, i64 and u64 that fits, or f32
     bool has_suffix, is_scoped, parenthesized;
     const Name *name;
     Node *left, *right, *condition, *body;
@@ -151,23 +153,23 @@ struct Node {
 };
 
 typedef enum DeclKind {
-    DECL_MODULE,          // members, those of __include'd files too
-    DECL_IMPORT,          // `imported`
-    DECL_NAMESPACE,       // members; `namespace a.b` nests
-    DECL_USING,           // using [namespace] type
-    DECL_VARIABLE,        // type? (none for let and var), value?, bit_width?; fields too
-    DECL_PARAMETER,       // type?, value?
-    DECL_FUNCTION,        // parameters, type? (none is void), throws?, body. Named "operator+", "operator()", ...
-    DECL_CONSTRUCTOR,     // parameters, body. Named "__init"
-    DECL_SUBSCRIPT,       // parameters, type, members: its accessors. Named "operator[]"
-    DECL_PROPERTY,        // type, members: its accessors (a bodiless "get" if none is written)
-    DECL_ACCESSOR,        // named "get", "set" or "ref"; parameters, body
-    DECL_STRUCT,          // bases, members; also class. `struct S : I = T;` has `type`
-    DECL_INTERFACE,       // bases, members
-    DECL_EXTENSION,       // type, bases, members
-    DECL_ENUM,            // bases, members
-    DECL_ENUM_CASE,       // value?
-    DECL_TYPEDEF,         // type; also typealias and `using X = T`
+    DECL_MODULE,      // members, those of __include'd files too
+    DECL_IMPORT,      // `imported`
+    DECL_NAMESPACE,   // members; `namespace a.b` nests
+    DECL_USING,       // using [namespace] type
+    DECL_VARIABLE,    // type? (none for let and var), value?, bit_width?; fields too
+    DECL_PARAMETER,   // type?, value?
+    DECL_FUNCTION,    // parameters, type? (none is void), throws?, body. Named "operator+", "operator()", ...
+    DECL_CONSTRUCTOR, // parameters, body. Named "__init"
+    DECL_SUBSCRIPT,   // parameters, type, members: its accessors. Named "operator[]"
+    DECL_PROPERTY,    // type, members: its accessors (a bodiless "get" if none is written)
+    DECL_ACCESSOR,    // named "get", "set" or "ref"; parameters, body
+    DECL_STRUCT,      // bases, members; also class. `struct S : I = T;` has `type`
+    DECL_INTERFACE,   // bases, members
+    DECL_EXTENSION,   // type, bases, members
+    DECL_ENUM,        // bases, members
+    DECL_ENUM_CASE,   // value?
+    DECL_TYPEDEF,     // type; also typealias and `using X = T`
     DECL_ASSOCIATED_TYPE, // bases, constraints
     DECL_GENERIC_TYPE,    // bases, value? (the default); `type_param` at module scope too
     DECL_GENERIC_VALUE,   // type?, value?
@@ -184,20 +186,20 @@ typedef enum DeclFlag {
     DECL_OUT = 1 << 5, // inout has both
     DECL_REF = 1 << 6, // __ref; __constref has DECL_CONST too
     DECL_EXTERN = 1 << 7,
-    DECL_EXPORT = 1 << 8,   // export, and __exported
+    DECL_EXPORT = 1 << 8, // export, and __exported
     DECL_PUBLIC = 1 << 9,
     DECL_INTERNAL = 1 << 10,
     DECL_PRIVATE = 1 << 11,
     DECL_OVERRIDE = 1 << 12,
-    DECL_TEMPLATE = 1 << 13,     // its generics came from template<...>
-    DECL_SPECIALIZED = 1 << 14,  // template<...> with `specialized` arguments after its name
-    DECL_PACK = 1 << 15,         // each T
-    DECL_SCOPED = 1 << 16,       // enum class
+    DECL_TEMPLATE = 1 << 13,    // its generics came from template<...>
+    DECL_SPECIALIZED = 1 << 14, // template<...> with `specialized` arguments after its name
+    DECL_PACK = 1 << 15,        // each T
+    DECL_SCOPED = 1 << 16,      // enum class
     DECL_TEXTURE_BUFFER = 1 << 17,
-    DECL_FORWARD = 1 << 18,      // struct S;
-    DECL_PREFIX = 1 << 19,       // __prefix
+    DECL_FORWARD = 1 << 18, // struct S;
+    DECL_PREFIX = 1 << 19,  // __prefix
     DECL_POSTFIX = 1 << 20,
-    DECL_HAS_MODULE_NAME = 1 << 21, // the module has a `module` declaration
+    DECL_HAS_MODULE_NAME = 1 << 21,   // the module has a `module` declaration
     DECL_ROW_MAJOR_DEFAULT = 1 << 22, // declared under #pragma pack_matrix(row_major)
     DECL_COLUMN_MAJOR_DEFAULT = 1 << 23,
 } DeclFlag;

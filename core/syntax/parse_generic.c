@@ -90,12 +90,24 @@ static bool accept_word(Parser *p, const char *word)
     return name_is(p->token.text, word) && accept_token(p, TOKEN_IDENTIFIER);
 }
 
+static bool clause_is_compound(const Parser *p)
+{
+    for (Loc loc = p->loc; keyword_at(p, loc) != KEYWORD_WHERE; loc++) {
+        TokenKind kind = kind_at(p, loc);
+        if (kind == TOKEN_AND || kind == TOKEN_OR)
+            return true;
+        if (kind == TOKEN_END || kind == TOKEN_COMMA || kind == TOKEN_LEFT_BRACE || kind == TOKEN_SEMICOLON)
+            break;
+    }
+    return false;
+}
+
 // Whether what follows starts with a type, and not with a query such as nonempty(T) or a comparison.
 static bool at_type_constraint(const Parser *p)
 {
     TokenKind next = kind_at(p, scan_type(p, p->loc));
     if (next != TOKEN_LEFT_PAREN)
-        return next == TOKEN_COLON || next == TOKEN_EQUAL;
+        return next == TOKEN_COLON || (next == TOKEN_EQUAL && !clause_is_compound(p));
     const Name *name = p->token.text;
     return name && !name->keyword && !name_is(name, "nonempty") && strncmp(name->text, "__", 2) != 0;
 }

@@ -166,7 +166,8 @@ Decl *parser_new_decl(Parser *p, DeclKind kind, Container container, const Modif
     decl->flags = (p->token.flags & TOKEN_PACKS_ROW_MAJOR ? DECL_ROW_MAJOR_DEFAULT : 0) |
                   (p->token.flags & TOKEN_PACKS_COLUMN_MAJOR ? DECL_COLUMN_MAJOR_DEFAULT : 0);
     if (decl->parent && allowed_parents[kind] && !(allowed_parents[kind] >> decl->parent->kind & 1))
-        report_error(p->compile, p->loc, CODE_MISPLACED, "%s cannot be declared in %s", decl_kind_text(decl), decl_kind_text(decl->parent));
+        report_error(p->compile, p->loc, CODE_MISPLACED, "%s cannot be declared in %s", decl_kind_text(decl),
+                     decl_kind_text(decl->parent));
     if (container.decls)
         PARSER_PUSH(p, container.decls, decl);
     if (!modifiers)

@@ -20,7 +20,8 @@ static void check_field_counterpart(Checker *c, const Field *field, const Type *
         const Name *name = node_resolve(&x, named->arguments.items[0])->name;
         context_leave(&x);
         if (!has_field(c, differential, name))
-            RULE_ERROR(c, named->loc, CODE_BAD_DERIVATIVE, "[DerivativeMember] must name a field of '%s'", type_text(c, differential));
+            RULE_ERROR(c, named->loc, CODE_BAD_DERIVATIVE, "[DerivativeMember] must name a field of '%s'",
+                       type_text(c, differential));
     }
 }
 
@@ -33,20 +34,23 @@ static void check_differential_type(Checker *c, Decl *decl)
 {
     const Entry *stated = scope_find_user(c, decl, c->names.differential);
     const Type *type = ref_self_type(c, ref_identity(c, decl));
-    const Type *differential = stated && stated->decl->kind == DECL_TYPEDEF ? check_differential(c, type) : NULL;
+    const Type *differential =
+        stated && stated->decl->kind == DECL_TYPEDEF ? check_differential(c, type) : NULL;
     if (!differential || differential->kind != TYPE_STRUCT)
         return;
     const Type *second = check_differential(c, differential);
     if (second && second != differential && !second->symbolic)
-        RULE_ERROR(c, decl->loc, CODE_BAD_DERIVATIVE, "'%s' cannot be a Differential, since its own is '%s' and not itself",
+        RULE_ERROR(c, decl->loc, CODE_BAD_DERIVATIVE,
+                   "'%s' cannot be a Differential, since its own is '%s' and not itself",
                    type_text(c, differential), type_text(c, second));
     VEC_EACH (field, check_fields(c, type))
         if (field->ref.decl)
             check_field_counterpart(c, field, differential);
     VEC_EACH (member, &decl->members)
-        if ((name_is((*member)->name, "dzero") || name_is((*member)->name, "dadd")) && decl_is_callable(*member) &&
-            !is_marked_differentiable(c, *member))
-            RULE_ERROR(c, (*member)->loc, CODE_NOT_DIFFERENTIABLE, "'%s' must be [Differentiable]", (*member)->name->text);
+        if ((name_is((*member)->name, "dzero") || name_is((*member)->name, "dadd")) &&
+            decl_is_callable(*member) && !is_marked_differentiable(c, *member))
+            RULE_ERROR(c, (*member)->loc, CODE_NOT_DIFFERENTIABLE, "'%s' must be [Differentiable]",
+                       (*member)->name->text);
 }
 
 static void check_related(Checker *c, Decl *function, const char *attribute, Ref related)
@@ -54,8 +58,10 @@ static void check_related(Checker *c, Decl *function, const char *attribute, Ref
     const Modifier *written = modifier_find(function->modifiers, attribute);
     if (!written || !related.decl)
         return;
-    if (decl_is_instance_member(related.decl) && !decl_is_instance_member(function) && function->kind == DECL_FUNCTION)
-        RULE_ERROR(c, written->loc, CODE_BAD_DERIVATIVE, "'%s' has no object, so '%s' must be static", function->name->text, related.decl->name->text);
+    if (decl_is_instance_member(related.decl) && !decl_is_instance_member(function) &&
+        function->kind == DECL_FUNCTION)
+        RULE_ERROR(c, written->loc, CODE_BAD_DERIVATIVE, "'%s' has no object, so '%s' must be static",
+                   function->name->text, related.decl->name->text);
 }
 
 static void check_function(Checker *c, Decl *function)
@@ -67,7 +73,8 @@ static void check_function(Checker *c, Decl *function)
         const Modifier *attribute = modifier_find(function->modifiers, relations[i]);
         has_relation |= attribute != NULL;
         if (attribute && decl_is_requirement(function) && !decl_has_body(function))
-            RULE_ERROR(c, attribute->loc, CODE_BAD_DERIVATIVE, "[%s] belongs on an implementation, not on a requirement", relations[i]);
+            RULE_ERROR(c, attribute->loc, CODE_BAD_DERIVATIVE,
+                       "[%s] belongs on an implementation, not on a requirement", relations[i]);
     }
     if (!has_relation || decl_is_requirement(function))
         return;
@@ -75,10 +82,11 @@ static void check_function(Checker *c, Decl *function)
     check_related(c, function, relations[0], rules.forward);
     check_related(c, function, relations[1], rules.backward);
     Decl *substitute = rules.primal_substitute.decl;
-    if (substitute && decl_has(function, "Differentiable") && !check_derivative_rules(c, rules.primal_substitute).differentiable) {
+    if (substitute && decl_has(function, "Differentiable") &&
+        !check_derivative_rules(c, rules.primal_substitute).differentiable) {
         const Modifier *attribute = modifier_find(substitute->modifiers, "PrimalSubstituteOf");
-        RULE_ERROR(c, attribute ? attribute->loc : substitute->loc, CODE_BAD_DERIVATIVE, "'%s' stands in for a differentiable function, so it must be one",
-                   substitute->name->text);
+        RULE_ERROR(c, attribute ? attribute->loc : substitute->loc, CODE_BAD_DERIVATIVE,
+                   "'%s' stands in for a differentiable function, so it must be one", substitute->name->text);
     }
 }
 

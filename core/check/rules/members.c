@@ -32,7 +32,7 @@ void rules_check_member(Checker *c, Decl *decl)
     if (!parent)
         return;
     if (decl->kind == DECL_VARIABLE && !(decl->flags & (DECL_STATIC | DECL_EXTERN)) &&
-             (parent->kind == DECL_EXTENSION || parent->kind == DECL_INTERFACE))
+        (parent->kind == DECL_EXTENSION || parent->kind == DECL_INTERFACE))
         RULE_ERROR(c, decl->loc, CODE_NOT_ALLOWED_HERE,
                    "%s cannot add the field '%s'; make it static, or a property", decl_kind_text(parent),
                    decl->name->text);

@@ -192,7 +192,8 @@ void rules_check_variable(Checker *c, Decl *variable)
 {
     if (decl_is_callable(variable->parent)) {
         if (c->dialect->is_slang && (variable->flags & (DECL_GROUPSHARED | DECL_STATIC)) == DECL_GROUPSHARED)
-            RULE_ERROR(c, variable->loc, CODE_BAD_MODIFIER, "a groupshared variable in a function must be static");
+            RULE_ERROR(c, variable->loc, CODE_BAD_MODIFIER,
+                       "a groupshared variable in a function must be static");
         return;
     }
     const Type *type = decl_type(c, variable);

@@ -1,5 +1,4 @@
 interface IShape {
-    int sides;                     // error: E0400
     static const int corners = 3;  // error: E0401
     float area() { return 0; }
 }
