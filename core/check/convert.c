@@ -404,6 +404,8 @@ Expr *convert_explicitly(Context *x, Expr *from, const Type *to, Loc loc)
                       !is_optional(c, to) && type_forwarded(type) != to;
     if (!constructs && conversion_cost(x, from, to) < COST_IMPOSSIBLE)
         return convert(x, from, to);
+    if (type_forwarded(type) && type_is_handle(type_forwarded(type)) && type_is_numeric(c, to))
+        return NULL; // the bits of a DescriptorHandle
     return convert_flat(x, type_forwarded(type) && !constructs ? expr_forward(x, from) : from, to, loc);
 }
 
