@@ -300,7 +300,7 @@ Ref ref_specialize(Checker *c, Ref general); // the specialization of a template
 bool signatures_take_the_same(const Signature *a, const Signature *b); // apart from `this`
 bool decl_is_no_diff(const Decl *decl);
 
-// generic.c
+// generic.c, inference.c
 const BoundVec *decl_bounds(Checker *c, Decl *decl);
 void context_assume_equalities(Context *x); // those of the `where` clauses around it
 

@@ -143,6 +143,9 @@ const Type *ref_type(Checker *c, Ref ref)
                                       .element = decl_type(c, decl)});
     case DECL_TYPEDEF: return type_substitute(c, decl_type(c, decl), ref.arguments);
     case DECL_ASSOCIATED_TYPE:
+        if (!decl_is_requirement(decl))
+            return c->error;
+
         return type_member(c, ref.arguments->items[check_this_index(c, decl)], decl->name);
     case DECL_GENERIC_TYPE:
     case DECL_GENERIC_VALUE: return generic_argument(c, ref);
