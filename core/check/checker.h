@@ -251,6 +251,7 @@ const Entry *scope_find(Checker *c, Decl *scope, const Name *name);      // a mo
 const Entry *scope_find_user(Checker *c, Decl *scope, const Name *name); // without loading the prelude
 bool scope_sees(Checker *c, Decl *module, Decl *other);
 void prelude_load_members(Checker *c, const char *type, const Name *member); // NULL for its conformances
+void prelude_add(Checker *c, const char *text, uint32_t length); // the text must outlive the compile
 Decl *prelude_decl(Checker *c, const char *name);
 const Type *prelude_type(Checker *c, const char *name, const Type *argument);
 

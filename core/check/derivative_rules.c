@@ -132,6 +132,48 @@ static Ref find_related(Checker *c, Ref primal, const Relation *relation)
     return (Ref){0};
 }
 
+// The types that a letter of an intrinsic's signature may stand for in a derivative. NULL for the others.
+static const char *letter_type(char letter)
+{
+    return letter == 'T' ? "T" : letter == 'S' ? "__Scalar<T>" : NULL;
+}
+
+// A row of the table is no function, so it gets one that only calls it. NULL if it has no derivative.
+static Decl *wrap_intrinsic(Checker *c, const Intrinsic *row)
+{
+    for (const char *letter = row->signature; *letter; letter++)
+        if (!letter_type(*letter))
+            return NULL;
+    const Name *name =
+        name_of(c->compile->names, arena_printf(c->arena, "__call_%s_%s", row->name, row->signature));
+    if (!scope_find_user(c, c->prelude, name)) {
+        Text text = {.arena = c->arena};
+        text_printf(&text, "template<typename T> %s %s(", letter_type(row->signature[0]), name->text);
+        for (uint32_t i = 1; row->signature[i]; i++)
+            text_printf(&text, "%s%s a%u", i > 1 ? ", " : "", letter_type(row->signature[i]), i);
+        text_printf(&text, ") { return %s(", row->name);
+        for (uint32_t i = 1; row->signature[i]; i++)
+            text_printf(&text, "%sa%u", i > 1 ? ", " : "", i);
+        text_add(&text, "); }");
+        prelude_add(c, text_string(&text), (uint32_t)text.length);
+    }
+    return scope_find_user(c, c->prelude, name)->decl;
+}
+
+void derivative_add_intrinsics(Checker *c, Overloads *overloads)
+{
+    FoundVec found = {0};
+    VEC_EACH (each, &overloads->found)
+        VEC_PUSH(c->arena, &found, *each);
+    for (uint32_t i = 0; i < overloads->builtin->intrinsic_count; i++) {
+        Decl *wrapper = wrap_intrinsic(c, &overloads->builtin->intrinsics[i]);
+        if (wrapper && (!found.count || VEC_LAST(&found).ref.decl != wrapper))
+            VEC_PUSH(c->arena, &found, (Found){.ref = {wrapper, c->no_arguments, 0}});
+    }
+    overloads->found = found;
+    overloads->builtin = NULL;
+}
+
 static bool has_on_it_or_around(const Decl *decl, const char *attribute)
 {
     for (; decl; decl = decl->parent)
@@ -173,6 +215,9 @@ void derivative_check_attributes(Checker *c, Decl *function)
         Context x;
         context_enter(&x, c, function, NULL);
         const Overloads *named = named_functions(&x, attribute);
+        if (named && named->builtin && !named->found.count)
+            check_error(&x, attribute->loc, CODE_UNSUPPORTED,
+                        "replacing the derivative of a built-in function is not supported");
         bool fits = !named || named->builtin || x.arguments->count;
         for (uint32_t j = 0; !fits && j < named->found.count; j++) {
             Ref primal = named->found.items[j].ref;

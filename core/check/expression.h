@@ -142,6 +142,9 @@ Expr *operator_select(Context *x, Expr *condition, Expr *left, Expr *right, bool
 Expr *operator_assign(Context *x, Expr *place, Expr *value, Loc loc);
 bool require_assignable(Context *x, Expr *place, const char *what);
 
+// derivative_rules.c
+void derivative_add_intrinsics(Checker *c, Overloads *overloads); // turns its built-in rows into functions
+
 // call.c
 typedef struct Choice {
     Cost cost;

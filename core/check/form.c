@@ -167,6 +167,8 @@ static Expr *check_derivative(Context *x, const Node *call, Derivative mode)
         return expr_error(x, call->loc, CODE_BAD_DERIVATIVE, "only a function can be differentiated");
     Expr *derivative = arena_copy(x->c->arena, function, sizeof *function);
     derivative->overloads = arena_copy(x->c->arena, function->overloads, sizeof(Overloads));
+    if (function->overloads->builtin)
+        derivative_add_intrinsics(x->c, derivative->overloads);
     derivative->overloads->derivative = function->overloads->derivative << 2 | mode;
     return derivative;
 }

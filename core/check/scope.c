@@ -125,6 +125,14 @@ bool scope_sees(Checker *c, Decl *module, Decl *other)
     return false;
 }
 
+void prelude_add(Checker *c, const char *text, uint32_t length)
+{
+    DeclVec *members = &c->prelude->members;
+    uint32_t first = members->count;
+    parse_prelude(c->compile, text, length, c->prelude);
+    add_members(c, c->prelude, members->items + first, members->count - first);
+}
+
 static void prelude_load(Checker *c, const char *key, size_t length)
 {
     PreludeSource source = prelude_source(key, length, c->dialect->is_slang);
@@ -134,10 +142,7 @@ static void prelude_load(Checker *c, const char *key, size_t length)
     if (loaded->number)
         return;
     loaded->number = 1;
-    DeclVec *members = &c->prelude->members;
-    uint32_t first = members->count;
-    parse_prelude(c->compile, source.text, source.length, c->prelude);
-    add_members(c, c->prelude, members->items + first, members->count - first);
+    prelude_add(c, source.text, source.length);
 }
 
 static void prelude_load_joined(Checker *c, const char *owner, const char *separator, const char *name)

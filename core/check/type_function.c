@@ -246,7 +246,9 @@ static const Type *apply_functor(Checker *c, Functor functor, const Type *first,
                                : type_value(c, functor == FUNCTOR_SIZE ? extent.size : extent.alignment);
     }
     case FUNCTOR_IS:
-        if (first == second || (type_is_existential(second) && check_conforms(c, first, second)))
+        // An optional bound makes a parameter conform, whether or not its argument will.
+        if (first == second ||
+            (!first->symbolic && type_is_existential(second) && check_conforms(c, first, second)))
             return type_value(c, 1);
         return first->symbolic || second->symbolic ? NULL : type_value(c, type_plain(c, first) == second);
     case FUNCTOR_CAST:

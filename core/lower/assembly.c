@@ -188,19 +188,16 @@ static void add_argument(Lowering *l, Assembler *a, Ref function, const Paramete
         add_operand(l, a, lower_operand(l, operand));
 }
 
-IrRef lower_extended_instruction(Lowering *l, const Expr *call, Ref function, const Annotation *annotations)
+IrRef lower_extended_instruction(Lowering *l, const Expr *call, Ref function, const Annotation *instruction)
 {
     const Signature *signature = check_signature(l->checker, function);
-    const Annotation *instruction = annotation_find(annotations, "vk::ext_instruction");
-    if (instruction->count == 0)
-        lower_fail(l, instruction->loc, CODE_BAD_INLINE_SPIRV, "vk::ext_instruction needs an opcode");
     uint32_t opcode = (uint32_t)instruction->values[0].integer;
     const Name *set = instruction->count > 1 ? instruction->values[1].text : NULL;
     if (set && set->length == 0)
         set = NULL;
 
     Assembler a = {0};
-    add_requirements(l, &a, annotations);
+    add_requirements(l, &a, check_annotations(l->checker, function));
     add_item(l, &a, IR_ASSEMBLY_OPCODE, set ? SpvOpExtInst : opcode, NULL);
     if (set || signature->result->kind != TYPE_VOID) {
         add_operand(l, &a, ir_type_operand(l->module, lower_type(l, signature->result)));

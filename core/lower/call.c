@@ -228,8 +228,11 @@ Place lower_call_expression(Lowering *l, const Expr *expr)
     lower_stop_on_error(l);
     if (callee.decl->modifiers && callee.decl->body.begin == callee.decl->body.end) {
         const Annotation *annotations = check_annotations(l->checker, callee);
-        if (annotation_find(annotations, "vk::ext_instruction"))
-            return place_of_value(lower_extended_instruction(l, expr, callee, annotations),
+        const Annotation *instruction = annotation_find(annotations, "vk::ext_instruction");
+        if (!instruction)
+            instruction = annotation_find(annotations, "vk::spirv_instruction");
+        if (instruction)
+            return place_of_value(lower_extended_instruction(l, expr, callee, instruction),
                                   signature->result);
     }
     Call call = lower_call_operands(l, expr, callee, signature);

@@ -256,7 +256,7 @@ IrRef lower_insert_bits(Lowering *l, IrRef storage, uint32_t offset, uint32_t wi
 // assembly.c
 Place lower_ir_expression(Lowering *l, const Expr *expr);
 IrRef lower_assembly(Lowering *l, const Expr *expr);
-IrRef lower_extended_instruction(Lowering *l, const Expr *call, Ref function, const Annotation *annotations);
+IrRef lower_extended_instruction(Lowering *l, const Expr *call, Ref function, const Annotation *instruction);
 
 // string.c
 IrRef lower_string(Lowering *l, const Name *text);

@@ -162,8 +162,11 @@ static IrRef lower_flatten_expression(Lowering *l, const Expr *expr, const Type 
 static IrRef lower_aggregate_expression(Lowering *l, const Expr *expr, const Type *type)
 {
     IrRef *members = ARENA_ARRAY(l->arena, IrRef, expr->count);
-    for (uint32_t i = 0; i < expr->count; i++)
+    for (uint32_t i = 0; i < expr->count; i++) {
         members[i] = lower_value(l, expr->operands[i]);
+        if (lower_concrete(l, expr->operands[i]->type)->kind == TYPE_VOID)
+            members[i] = ir_bool(l->module, false);
+    }
     return lower_aggregate(l, members, expr->count, type);
 }
 

@@ -173,13 +173,21 @@ static void bind_parameters(Lowering *l, const Instance *instance, const Body *b
     }
 }
 
+// A function that has derivatives of its own needs a body only if it is itself called.
+static void report_missing_body(Lowering *l, const Instance *instance)
+{
+    const char *message =
+        arena_printf(l->arena, "'%s' is declared but never defined", ref_text(l->checker, instance->ref));
+    if (!lower_has_own_derivative(instance->ref.decl))
+        lower_fail(l, instance->call, CODE_NO_DEFINITION, "%s", message);
+    IR_BUILD(&l->builder, IR_REQUIRE, NULL, ir_bool(l->module, false),
+             ir_string(l->module, name_of(l->compile->names, message)));
+}
+
 static void lower_body(Lowering *l, const Instance *instance)
 {
     const Body *body = check_body(l->checker, instance->ref);
     lower_stop_on_error(l);
-    if (!body)
-        lower_fail(l, instance->call ? instance->call : instance->ref.decl->loc, CODE_NO_DEFINITION,
-                   "'%s' is declared but never defined", ref_text(l->checker, instance->ref));
 
     const IrFunction *function = ir_inst(l->module, instance->function)->function;
     Detour detour;
@@ -187,8 +195,12 @@ static void lower_body(Lowering *l, const Instance *instance)
     l->builder.loc = ir_inst(l->module, instance->function)->loc;
     l->frame->in_prelude = check_is_prelude(l->checker, instance->ref.decl);
     l->frame->signature = check_signature(l->checker, instance->ref);
-    bind_parameters(l, instance, body, ir_inst(l->module, function->body)->first);
-    lower_statement(l, body->block);
+    if (body) {
+        bind_parameters(l, instance, body, ir_inst(l->module, function->body)->first);
+        lower_statement(l, body->block);
+    } else {
+        report_missing_body(l, instance);
+    }
     if (!lower_is_unreachable(l))
         lower_return_nothing(l);
     lower_end_detour(l, &detour);

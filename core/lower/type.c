@@ -242,6 +242,9 @@ FieldSlot lower_field_slot(Lowering *l, const Type *aggregate, uint32_t field)
 
 static IrField lower_field(Lowering *l, const Field *field, const Type *storage, uint32_t index)
 {
+    // A pack may hold the results of calls that have none.
+    if (storage->kind == TYPE_VOID)
+        storage = type_scalar(l->checker, SCALAR_BOOL);
     IrField result = {.name = field->name, .type = lower_type(l, storage), .is_base = field->is_base};
     if (!result.name)
         result.name = name_of(l->compile->names, arena_printf(l->arena, "_%u", index));
