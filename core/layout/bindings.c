@@ -142,7 +142,7 @@ static bool find_register(const Slot *slot, char class, Register *found)
     return any;
 }
 
-static bool states_place(const Slot *slot)
+bool slot_states_place(const Slot *slot)
 {
     Register stated;
     return annotation_find(slot->annotations, "vk::binding") || find_register(slot, 0, &stated);
@@ -202,7 +202,8 @@ static void collect_members(Binder *binder, Group *group, Slot *slot)
         Slot *member = slot->members[i];
         bool is_variable = slot->parent && annotation_find(slot->parent->annotations, "cbuffer");
         if (member)
-            collect(binder, is_variable && states_place(member) ? new_group(binder, member) : group, member);
+            collect(binder, is_variable && slot_states_place(member) ? new_group(binder, member) : group,
+                    member);
     }
 }
 
@@ -365,6 +366,15 @@ static void place_by_register(Binder *binder, Group *group)
 {
     ProgramLayout *program = binder->program;
     Register stated = {0};
+    const IrType *type = group->owner->type;
+    while (type->kind == IR_TYPE_ARRAY)
+        type = type->element;
+    if (program->is_slang && type->combined && find_register(group->owner, 0, &stated)) {
+        report_warning(program->compile, stated.loc, CODE_REGISTER_UNUSED,
+                       "registers do not place a combined sampler; use vk::binding for '%s'",
+                       group->owner->name->text);
+        return;
+    }
     for (size_t i = 0; i < COUNT_OF(register_classes); i++) {
         char class = register_classes[i];
         if (!find_register(group->owner, class, &stated))

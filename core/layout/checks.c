@@ -5,6 +5,7 @@
 typedef struct Checker {
     ProgramLayout *program;
     const Slot *push_constant;
+    bool has_subpass_inputs;
 } Checker;
 
 static bool states_offset(const IrField *field)
@@ -27,9 +28,9 @@ static void check_overlaps(ProgramLayout *program, const Slot *block)
             const IrField *other = &data->fields[j];
             uint32_t other_size = memory_layout(&program->memory, other->type, rule, other->order)->size;
             if (offsets[i] < offsets[j] + other_size && offsets[j] < offsets[i] + size) {
-                report_error(program->compile, field->loc, CODE_OFFSET_OVERLAP,
-                             "'%s' at offset %u overlaps '%s'", field->name->text, offsets[i],
-                             other->name->text);
+                report_error(program->compile, (offsets[i] == offsets[j] ? other : field)->loc,
+                             CODE_OFFSET_OVERLAP, "'%s' at offset %u overlaps '%s'", field->name->text,
+                             offsets[i], other->name->text);
                 break;
             }
         }
@@ -87,6 +88,20 @@ static void check_resource(ProgramLayout *program, const Slot *slot)
                      "only a SubpassInput can have an input attachment index");
 }
 
+static bool is_subpass_input(const IrType *type)
+{
+    return type && type->kind == IR_TYPE_IMAGE && type->dimension == IR_DIM_SUBPASS;
+}
+
+static void refuse_subpass_input(void *context, IrRef ref)
+{
+    IrModule *module = context;
+    const IrInst *inst = ir_inst(module, ref);
+    if (inst->op == IR_LOAD && inst->loc && is_subpass_input(inst->type))
+        report_error(module->compile, inst->loc, CODE_WRONG_STAGE,
+                     "only a fragment shader can read a subpass input");
+}
+
 static void check_slot(Checker *checker, const Slot *slot)
 {
     if (!slot)
@@ -95,6 +110,7 @@ static void check_slot(Checker *checker, const Slot *slot)
         check_block(checker, slot);
     else if (slot->kind == SLOT_RESOURCE)
         check_resource(checker->program, slot);
+    checker->has_subpass_inputs |= is_subpass_input(slot->type);
     for (uint32_t i = 0; i < slot->member_count; i++)
         check_slot(checker, slot->members[i]);
 }
@@ -103,6 +119,14 @@ void parameters_check(ProgramLayout *program)
 {
     Checker checker = {.program = program};
     check_slot(&checker, program->scope);
-    VEC_EACH (entry, &program->entries)
+    bool may_be_fragment = !program->entries.count;
+    VEC_EACH (entry, &program->entries) {
         check_slot(&checker, (*entry)->scope);
+        may_be_fragment |= (*entry)->entry->stage == KILN_STAGE_FRAGMENT;
+    }
+    if (!checker.has_subpass_inputs || may_be_fragment)
+        return;
+    IrModule *module = program->module;
+    VEC_EACH (function, &module->functions)
+        ir_walk(module, ir_inst(module, *function)->function->body, refuse_subpass_input, module);
 }

@@ -132,6 +132,15 @@ static void declare_payload(Wrapper *wrapper, EntryParameter *parameter, uint32_
     VEC_PUSH(program->arena, &wrapper->entry->interface, parameter->variable);
 }
 
+// Payloads and attributes may have semantics too, such as SV_RayPayload, which mean nothing.
+static bool is_builtin_input(const EntryParameter *parameter)
+{
+    const Annotation *semantic = annotation_with_value(parameter->source->annotations, "semantic");
+    return parameter->source->direction == IR_IN &&
+           (has_modifier(parameter, "vk::builtin") ||
+            (semantic && system_value_find(semantic->values[0].text->text, false)));
+}
+
 static void declare_ray_parameter(Wrapper *wrapper, EntryParameter *parameter)
 {
     KilnStage stage = wrapper->entry->stage;
@@ -323,9 +332,7 @@ static void declare_parameter(Wrapper *wrapper, EntryParameter *parameter, bool 
         return;
     } else if (is_uniform(wrapper, parameter)) {
         declare_uniform(wrapper, parameter);
-    } else if (stage >= KILN_STAGE_RAY_GENERATION &&
-               (parameter->type->kind == IR_TYPE_STRUCT || source->direction != IR_IN ||
-                !has_system_value(source->annotations, parameter->type))) {
+    } else if (stage >= KILN_STAGE_RAY_GENERATION && !is_builtin_input(parameter)) {
         declare_ray_parameter(wrapper, parameter);
     } else if (!(stage == KILN_STAGE_GEOMETRY && declare_primitive(wrapper, parameter)) &&
                !declare_patch(wrapper, parameter, in_patch_function)) {

@@ -26,8 +26,10 @@ static void gather_parameters(ProgramLayout *program)
     VEC_EACH (ref, &module->globals) {
         const IrInst *inst = ir_inst(module, *ref);
         const IrGlobal *global = inst->global;
-        if (inst->op == IR_SPECIALIZATION)
+        if (inst->op == IR_SPECIALIZATION) {
             VEC_PUSH(program->arena, &program->specializations, *ref);
+            VEC_PUSH(program->arena, &program->specialization_ranks, fields.count);
+        }
         bool is_varying = global->space == IR_SPACE_INPUT || global->space == IR_SPACE_OUTPUT;
         if (is_varying && global->builtin == IR_UNSET &&
             !annotation_find(global->annotations, "vk::ext_storage_class"))

@@ -102,6 +102,23 @@ static uint64_t next_offset(const Rule *rule, const IrType *type, const MemoryLa
     return straddles ? round_up(offset, REGISTER_SIZE) : offset;
 }
 
+// See thin_matrices.c.
+static const IrType *spread_vectors(IrModule *module, const IrType *type)
+{
+    if (type->kind == IR_TYPE_ARRAY)
+        return ir_type_array(module, spread_vectors(module, type->element), type->count);
+    return type->kind == IR_TYPE_VECTOR
+               ? ir_type_array(module, ir_type_scalar(module, type->scalar), type->count)
+               : type;
+}
+
+const IrType *memory_field_type(IrModule *module, const IrField *field, IrLayoutRule rule)
+{
+    const char *shape = memory_is_row_major(module, field->order) ? "one_column" : "one_row";
+    bool is_spread = rule == IR_LAYOUT_D3D_CONSTANT && annotation_find(field->annotations, shape);
+    return is_spread ? spread_vectors(module, field->type) : field->type;
+}
+
 // Loose uniforms with `register(cN)` are placed first, and the others follow the last of them.
 static uint64_t place_registers(MemoryLayouts *layouts, const IrType *type, IrLayoutRule rule)
 {
@@ -122,11 +139,12 @@ static MemoryLayout struct_layout(MemoryLayouts *layouts, const IrType *type, Ir
     uint64_t next = type->count ? place_registers(layouts, type, rule) : 0, end = next;
     for (uint32_t i = 0; i < type->count; i++) {
         const IrField *field = &type->fields[i];
-        const MemoryLayout *inner = memory_layout(layouts, field->type, rule, field->order);
+        const IrType *stored = memory_field_type(layouts->module, field, rule);
+        const MemoryLayout *inner = memory_layout(layouts, stored, rule, field->order);
         uint64_t offset;
         if (!register_offset(annotation_find(field->annotations, "register"), &offset)) {
             if (!stated_offset(field, &offset))
-                offset = next_offset(&rules[rule], field->type, inner, next);
+                offset = next_offset(&rules[rule], stored, inner, next);
             next = offset + inner->size;
         }
         offsets[i] = checked_size(layouts, offset);

@@ -107,8 +107,9 @@ typedef struct ProgramLayout {
     Slot *scope; // NULL if there are no global parameters
     VEC(EntryLayout *) entries;
     IrRefs specializations;
-    IrRefs stage_globals; // declared `in` or `out` at module scope
-    Map sources;          // ParameterSources, by global
+    WordVec specialization_ranks; // how many parameters are declared before each
+    IrRefs stage_globals;         // declared `in` or `out` at module scope
+    Map sources;                  // ParameterSources, by global
     bool has_mesh_outputs;
     Map per_vertex_inputs; // the globals that code reads at a vertex
 
@@ -154,6 +155,7 @@ void decorations_add_text(ProgramLayout *program, IrDecorations *list, uint32_t 
 void decorations_add_number(ProgramLayout *program, IrDecorations *list, uint32_t code, uint32_t number);
 
 // bindings.c
+bool slot_states_place(const Slot *slot);
 void bindings_assign(ProgramLayout *program);
 void bindings_assign_counter(ProgramLayout *program, Slot *slot);
 void bindings_assign_heaps(ProgramLayout *program);
@@ -180,6 +182,9 @@ void mesh_outputs_resolve(ProgramLayout *program, IrRef function);
 // mesh_nv.c
 bool mesh_nv_is_chosen(const ProgramLayout *program, KilnStage stage);
 void mesh_nv_rewrite(ProgramLayout *program, IrEntryPoint *entry);
+
+// thin_matrices.c
+void thin_matrices_spread(ProgramLayout *program);
 
 // bytes.c
 IrRef bytes_load(ProgramLayout *program, IrBuilder *b, IrRef words, IrRef offset, const IrType *type);

@@ -25,15 +25,18 @@ typedef enum Unit {
     UNIT_HIT_ATTRIBUTES,
     UNIT_CALLABLE_DATA,
     UNIT_CONSTANT_ID,
+    UNIT_EXISTENTIAL_TYPE,
+    UNIT_EXISTENTIAL_OBJECT,
     UNIT_COUNT,
 } Unit;
 
 static const char unit_names[UNIT_COUNT][24] = {
-    "descriptorTableSlot", "constantBuffer",  "samplerState",
-    "shaderResource",      "unorderedAccess", "subElementRegisterSpace",
-    "pushConstantBuffer",  "shaderRecord",    "inputAttachmentIndex",
-    "varyingInput",        "varyingOutput",   "rayPayload",
-    "hitAttributes",       "callablePayload", "specializationConstant"};
+    "descriptorTableSlot",  "constantBuffer",        "samplerState",
+    "shaderResource",       "unorderedAccess",       "subElementRegisterSpace",
+    "pushConstantBuffer",   "shaderRecord",          "inputAttachmentIndex",
+    "varyingInput",         "varyingOutput",         "rayPayload",
+    "hitAttributes",        "callablePayload",       "specializationConstant",
+    "existentialTypeParam", "existentialObjectParam"};
 
 typedef struct Usage {
     struct {
@@ -92,6 +95,10 @@ static void use_own(Usage *usage, const Slot *slot)
         use(usage, slot->space == IR_SPACE_PUSH_CONSTANT ? UNIT_PUSH_CONSTANT : UNIT_SHADER_RECORD, 0, 0, 1);
     if (slot->companion.is_assigned && follows_directly(slot))
         use_binding(usage, &slot->companion);
+    if (slot->type->kind == IR_TYPE_BUFFER && slot->type->element->role == IR_ROLE_EXISTENTIAL) {
+        use(usage, UNIT_EXISTENTIAL_TYPE, 0, 0, 1);
+        use(usage, UNIT_EXISTENTIAL_OBJECT, 0, 0, 1);
+    }
     const Annotation *attachment = annotation_with_value(slot->annotations, "vk::input_attachment_index");
     if (attachment)
         use(usage, UNIT_ATTACHMENT, 0, (uint32_t)attachment->values[0].integer, 1);
@@ -214,21 +221,25 @@ static void write_plain_type(Reflector *reflector, const char *key, const IrType
     write_type(reflector, key, &(Subject){.type = type, .rule = rule}, &(Usage){0});
 }
 
-static void write_numeric(Reflector *reflector, const IrType *type)
+// The IR holds a vector of one as a scalar, and a matrix with one row or column as a vector.
+static void write_numeric(Reflector *reflector, const IrType *type, const Annotation *annotations)
 {
     static const char names[SCALAR_COUNT][8] = {"bool",   "int8",  "uint8",  "int16",   "uint16",  "int32",
                                                 "uint32", "int64", "uint64", "float16", "float32", "float64"};
     JsonWriter *json = &reflector->json;
-    if (type->kind == IR_TYPE_SCALAR) {
+    bool one_row = annotation_find(annotations, "one_row"),
+         one_column = annotation_find(annotations, "one_column");
+    if (type->kind == IR_TYPE_SCALAR && !one_row && !annotation_find(annotations, "one_component")) {
         json_write_string(json, "kind", "scalar");
         json_write_string(json, "scalarType", names[type->scalar]);
         return;
     }
-    bool is_matrix = type->kind == IR_TYPE_MATRIX;
+    bool is_matrix = type->kind == IR_TYPE_MATRIX || one_row || one_column;
+    uint32_t count = type->kind == IR_TYPE_SCALAR ? 1 : type->count;
     json_write_string(json, "kind", is_matrix ? "matrix" : "vector");
-    json_write_integer(json, is_matrix ? "rowCount" : "elementCount", type->count);
+    json_write_integer(json, is_matrix ? "rowCount" : "elementCount", one_row ? 1 : count);
     if (is_matrix)
-        json_write_integer(json, "columnCount", type->element->count);
+        json_write_integer(json, "columnCount", one_row ? count : one_column ? 1 : type->element->count);
     write_plain_type(reflector, "elementType", ir_type_scalar(reflector->program->module, type->scalar),
                      IR_LAYOUT_DEFAULT);
 }
@@ -288,6 +299,7 @@ static void write_array(Reflector *reflector, const Subject *subject, const Usag
     if (!is_stream)
         json_write_integer(json, "elementCount", type->count);
     Subject element = {.type = type->element,
+                       .annotations = subject->annotations,
                        .slot = subject->slot ? subject->slot->members[0] : NULL,
                        .input = member_of(subject->input, type, 0),
                        .output = member_of(subject->output, type, 0),
@@ -362,7 +374,7 @@ static void write_type(Reflector *reflector, const char *key, const Subject *sub
     const IrType *type = subject->type;
     json_write_open(json, key, '{');
     if (ir_type_is_numeric(type)) {
-        write_numeric(reflector, type);
+        write_numeric(reflector, type, subject->annotations);
     } else if (type->kind == IR_TYPE_STRUCT) {
         write_struct(reflector, subject, base);
     } else if (type->kind == IR_TYPE_ARRAY || type->kind == IR_TYPE_STREAM) {
@@ -440,17 +452,42 @@ static Subject parameter_of(Reflector *reflector, const Slot *scope, uint32_t in
     return field_of(reflector, &content, index);
 }
 
-static void write_specializations(Reflector *reflector)
+static void write_specialization(Reflector *reflector, IrRef ref)
 {
-    IrModule *module = reflector->program->module;
-    VEC_EACH (ref, &reflector->program->specializations) {
-        const IrInst *inst = ir_inst(module, *ref);
-        Subject subject = {
-            .name = inst->global->name, .type = inst->type, .annotations = inst->global->annotations};
-        Usage usage = {0};
-        use(&usage, UNIT_CONSTANT_ID, 0, (uint32_t)inst->global->specialization_id, 1);
-        write_described(reflector, NULL, &subject, &usage, &(Usage){0});
+    const IrInst *inst = ir_inst(reflector->program->module, ref);
+    Subject subject = {
+        .name = inst->global->name, .type = inst->type, .annotations = inst->global->annotations};
+    Usage usage = {0};
+    use(&usage, UNIT_CONSTANT_ID, 0, (uint32_t)inst->global->specialization_id, 1);
+    write_described(reflector, NULL, &subject, &usage, &(Usage){0});
+}
+
+static void write_parameters(Reflector *reflector)
+{
+    const ProgramLayout *program = reflector->program;
+    uint32_t count = program->scope ? program->scope->type->element->count : 0, constant = 0;
+    json_write_open(&reflector->json, "parameters", '[');
+    for (uint32_t i = 0; i <= count; i++) {
+        while (constant < program->specializations.count &&
+               program->specialization_ranks.items[constant] == i)
+            write_specialization(reflector, program->specializations.items[constant++]);
+        if (i < count) {
+            Subject subject = parameter_of(reflector, program->scope, i);
+            write_variable(reflector, NULL, &subject, &(Usage){0});
+        }
     }
+    json_write_close(&reflector->json, ']');
+}
+
+// Opens the object that says where a scope's ordinary data is.
+static void open_scope(Reflector *reflector, const char *key, const Slot *scope)
+{
+    Usage usage = {0};
+    if (scope)
+        use_own(&usage, scope);
+    json_write_open(&reflector->json, key, '{');
+    json_write_string(&reflector->json, "kind", scope && scope->data ? "constantBuffer" : "none");
+    write_bindings(reflector, &usage, &(Usage){0}, IR_UNSET);
 }
 
 static bool is_used(const Reflector *reflector, const Slot *slot)
@@ -478,6 +515,21 @@ static void write_uses(Reflector *reflector)
     json_write_close(json, ']');
 }
 
+// An entry point's resources count from the first of them, unless they state their place.
+static Usage start_of_uniforms(const Slot *scope)
+{
+    Usage start = {0};
+    const Slot *content = scope->members[0];
+    if (scope->binding.is_assigned)
+        use_own(&start, scope);
+    for (uint32_t i = 0; i < content->member_count; i++) {
+        if (content->members[i] && !slot_states_place(content->members[i]))
+            use_slot(&start, content->members[i], false);
+    }
+    start.units[UNIT_ATTACHMENT].first = start.units[UNIT_ATTACHMENT].count = 0;
+    return start;
+}
+
 static void write_entry_parameter(Reflector *reflector, const char *key, const EntryLayout *layout,
                                   const EntryParameter *parameter)
 {
@@ -497,7 +549,17 @@ static void write_entry_parameter(Reflector *reflector, const char *key, const E
     case SpvStorageClassIncomingCallableDataKHR: use(&usage, UNIT_CALLABLE_DATA, 0, 0, 1); break;
     default: break;
     }
-    write_described(reflector, key, &subject, &usage, &(Usage){0});
+    Usage base =
+        subject.slot && !slot_states_place(subject.slot) ? start_of_uniforms(layout->scope) : (Usage){0};
+    write_described(reflector, key, &subject, &usage, &base);
+}
+
+static void write_entry_parameters(Reflector *reflector, const EntryLayout *layout)
+{
+    json_write_open(&reflector->json, "parameters", '[');
+    for (uint32_t i = 0; i < layout->main.count; i++)
+        write_entry_parameter(reflector, NULL, layout, &layout->main.parameters[i]);
+    json_write_close(&reflector->json, ']');
 }
 
 static void write_entry_point(Reflector *reflector, const EntryLayout *layout)
@@ -506,13 +568,19 @@ static void write_entry_point(Reflector *reflector, const EntryLayout *layout)
     reflector->stage = layout->entry->stage;
     json_write_open(json, NULL, '{');
     json_write_string(json, "name", layout->source_name->text);
-    json_write_string(json, "stage", kiln_stage_name(reflector->stage));
-    if (layout->main.count) {
-        json_write_open(json, "parameters", '[');
-        for (uint32_t i = 0; i < layout->main.count; i++)
-            write_entry_parameter(reflector, NULL, layout, &layout->main.parameters[i]);
-        json_write_close(json, ']');
+    json_write_string(json, reflector->stage < KILN_STAGE_RAY_GENERATION ? "stage" : "rayStage",
+                      kiln_stage_name(reflector->stage));
+    open_scope(reflector, "scope", layout->scope);
+    write_entry_parameters(reflector, layout);
+    json_write_close(json, '}');
+    if (layout->scope) {
+        Usage start = start_of_uniforms(layout->scope);
+        json_write_open(json, "parameterStart", '{');
+        write_bindings(reflector, &start, &(Usage){0}, IR_UNSET);
+        json_write_close(json, '}');
     }
+    if (layout->main.count)
+        write_entry_parameters(reflector, layout);
     if (layout->main.result.type)
         write_entry_parameter(reflector, "result", layout, &layout->main.result);
     if (reflector->stage == KILN_STAGE_COMPUTE) {
@@ -538,20 +606,10 @@ const char *layout_reflect(IrModule *module)
         map_put(module->arena, &reflector.live, *global, true);
 
     json_write_open(json, NULL, '{');
-    json_write_open(json, "parameters", '[');
-    for (uint32_t i = 0; program->scope && i < program->scope->type->element->count; i++) {
-        Subject subject = parameter_of(&reflector, program->scope, i);
-        write_variable(&reflector, NULL, &subject, &(Usage){0});
-    }
-    write_specializations(&reflector);
-    json_write_close(json, ']');
-    if (program->scope && program->scope->binding.is_assigned) {
-        Usage usage = {0};
-        use_own(&usage, program->scope);
-        json_write_open(json, "globalUniforms", '{');
-        write_bindings(&reflector, &usage, &(Usage){0}, IR_UNSET);
-        json_write_close(json, '}');
-    }
+    write_parameters(&reflector);
+    open_scope(&reflector, "globalScope", program->scope);
+    write_parameters(&reflector);
+    json_write_close(json, '}');
     if (program->entries.count) {
         json_write_open(json, "entryPoints", '[');
         VEC_EACH (entry, &program->entries)

@@ -32,10 +32,7 @@ static IrRef element_of(Resolver *resolver, IrRef global, Path path)
 static IrRef place_of(Resolver *resolver, Path path)
 {
     Slot *slot = path.slot;
-    if (resolver->entry && slot->type->kind == IR_TYPE_IMAGE && slot->type->dimension == IR_DIM_SUBPASS &&
-        resolver->entry->entry->stage != KILN_STAGE_FRAGMENT)
-        report_error(resolver->program->compile, resolver->builder.loc, CODE_WRONG_STAGE,
-                     "only a fragment shader can read the subpass input '%s'", slot->name->text);
+
     if (resolver->entry && slot->type->access == IR_ACCESS_ORDERED)
         resolver->entry->uses_ordered_view = true;
     return element_of(resolver, variable_of_slot(resolver->program, slot), path);
@@ -377,5 +374,6 @@ void layout_resolve_resources(IrModule *module)
         bindings_assign_heaps(program);
     if (program->options->preserve_bindings && program->scope)
         variable_keep_all(program, program->scope);
+    thin_matrices_spread(program);
     stage_operations_finish(program);
 }

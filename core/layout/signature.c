@@ -154,6 +154,10 @@ static void assign_locations(Signature *signature)
     bool any_stated = false;
     VEC_EACH (leaf, &signature->leaves) {
         any_stated |= (*leaf)->has_stated_location;
+        // For WGSL, slangc moves a render target whose number is taken.
+        if (program->is_slang && program->is_wgsl && !(*leaf)->has_stated_location &&
+            map_get(&taken, (uint32_t)(*leaf)->location))
+            (*leaf)->location = IR_UNSET;
         if ((*leaf)->location != IR_UNSET)
             take_locations(signature, &taken, *leaf);
     }

@@ -2,6 +2,8 @@
 
 #include "core/layout/program.h"
 
+#include <strings.h>
+
 enum { LIMIT_SPREAD_RESOURCES = 1 << 16 };
 
 bool is_resource_type(const IrType *type)
@@ -50,7 +52,8 @@ static IrSpace stated_space(const Annotation *list)
             return IR_SPACE_PUSH_CONSTANT;
         if (name_is(name, "vk::shader_record") || name_is(name, "vk::shader_record_ext") ||
             name_is(name, "vk::shader_record_nv") || name_is(name, "shader_record") ||
-            name_is(name, "layout::shaderrecordext") || name_is(name, "layout::shaderrecordnv"))
+            !strcasecmp(name->text, "layout::shaderRecordEXT") ||
+            !strcasecmp(name->text, "layout::shaderRecordNV"))
             return IR_SPACE_SHADER_RECORD;
     }
     return IR_SPACE_UNIFORM;

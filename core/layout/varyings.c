@@ -134,7 +134,8 @@ static void check_builtin_type(const Signature *signature, const Varying *varyin
     if (fits && (system->flags & SYSTEM_PACKED))
         fits = scalar_is_float(inner->scalar);
     else if (fits && system->builtin == SpvBuiltInPosition && signature->is_output && !program->is_slang)
-        fits = type == ir_type_vector(program->module, SCALAR_F32, 4);
+        fits = type == ir_type_vector(program->module, SCALAR_F32, 4) &&
+               !annotation_find(varying->annotations, "one_row");
     else if (fits && (system->flags & SYSTEM_BY_ATTRIBUTE) && system->scalar == SCALAR_U32)
         fits = scalar_is_integer(inner->scalar) && varying_scalar_count(type) == system->width;
     else if (fits && program->is_slang && scalar_is_float(inner->scalar) &&
@@ -255,9 +256,11 @@ static void declare_members(Signature *signature, Varying *varying, Inherited in
     varying->member_count = type->count;
     varying->members = ARENA_ARRAY(program->arena, Varying *, type->count);
     for (uint32_t i = 0; i < type->count; i++) {
-        IrField element = {.name = varying->name, .type = type->element, .loc = varying->loc};
-        varying->members[i] =
-            declare(signature, type->kind == IR_TYPE_STRUCT ? &type->fields[i] : &element, inherited);
+        IrField member = {.name = varying->name, .type = type->element};
+        if (type->kind == IR_TYPE_STRUCT)
+            member = type->fields[i];
+        member.loc = member.loc ? member.loc : varying->loc;
+        varying->members[i] = declare(signature, &member, inherited);
         varying->members[i]->is_member = true;
     }
 }
