@@ -84,6 +84,11 @@ static IrRef emit_extract(IrBuilder *b, const IrType *type, Origin origin)
     return ir_emit(b, &(IrInst){.op = IR_EXTRACT, .type = type, .operands = operands, .count = 2});
 }
 
+static bool may_have_derivative(const IrType *type)
+{
+    return ir_type_is_numeric(type) ? scalar_is_float(type->scalar) : type->kind <= IR_TYPE_STRUCT;
+}
+
 IrRef fold_extract(IrBuilder *b, const IrInst *pattern)
 {
     IrModule *module = b->module;
@@ -100,6 +105,9 @@ IrRef fold_extract(IrBuilder *b, const IrInst *pattern)
         return ir_zero(module, pattern->type);
 
     Origin origin = trace(module, (Origin){.source = composite, .index = index});
+    if (module->keeps_fields && whole->type->kind == IR_TYPE_STRUCT && may_have_derivative(pattern->type) &&
+        !is_known(module, origin.value))
+        return IR_NONE;
     if (origin.value || origin.source == composite)
         return origin.value;
     return emit_extract(b, pattern->type, origin);

@@ -1,5 +1,6 @@
 // A module's storage: its instructions, the lists that link them, globals, functions and side tables.
 
+#include "core/base/dialect.h"
 #include "core/ir/builder.h"
 #include "core/ir/tables.h"
 
@@ -47,6 +48,7 @@ IrModule *ir_module_new(Compile *compile)
     IrModule *module = ARENA_NEW(compile->arena, IrModule);
     module->compile = compile;
     module->arena = compile->arena;
+    module->keeps_fields = compile->dialect && compile->dialect->is_slang;
     module->tables = ARENA_NEW(module->arena, struct IrTables);
     ir_allocate(module, &(IrInst){.op = IR_INVALID}); // IR_NONE
     return module;

@@ -79,6 +79,7 @@ void passes_check(IrModule *module, const char *after)
 
 void passes_run(IrModule *module)
 {
+    module->keeps_fields = false;
     passes_check(module, "lowering");
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         if (!is_met(module, steps[i].need))

@@ -6,6 +6,8 @@
 typedef struct Spiller {
     IrModule *module;
     IrTable homes; // of aggregates: a place that holds it
+    IrTable times; // of a load, its position in the code; of a variable, that of its last write
+    uint32_t clock;
 } Spiller;
 
 static IrRef make_home(Spiller *s, IrRef value, IrRef user)
@@ -36,21 +38,41 @@ static IrRef make_home(Spiller *s, IrRef value, IrRef user)
     return local;
 }
 
+static void note_time(void *context, IrRef ref)
+{
+    Spiller *s = context;
+    const IrInst *inst = ir_inst(s->module, ref);
+    if (inst->op == IR_LOAD)
+        ir_table_set(&s->times, ref, ++s->clock);
+    for (uint32_t i = 0; inst->op != IR_LOAD && inst->op != IR_ACCESS && i < inst->count; i++)
+        if (ir_type_of(s->module, inst->operands[i])->kind == IR_TYPE_PLACE)
+            ir_table_set(&s->times, ir_place_root(s->module, inst->operands[i]), ++s->clock);
+}
+
+// Whether a loaded value is still in its place wherever it is in scope. A loop that holds an earlier
+// write and a later use holds the load too.
+static bool stays_in_place(Spiller *s, IrRef load)
+{
+    IrRef root = ir_place_root(s->module, ir_operand(s->module, load, 0));
+    if (ir_op(s->module, root) != IR_LOCAL)
+        return ir_place_is_read_only(s->module, root);
+    if (!s->clock)
+        ir_walk_functions(s->module, note_time, s);
+    return ir_table_get(&s->times, root) <= ir_table_get(&s->times, load);
+}
+
 static void spill_extract(Spiller *s, IrBuilder *b, IrRef ref)
 {
     IrModule *module = s->module;
     IrRef whole = ir_operand(module, ref, 0);
-    IrRef home = ir_table_get(&s->homes, whole);
-    IrRef place = IR_NONE;
-    if (home)
-        place = home;
-    else if (ir_op(module, whole) == IR_LOAD &&
-             ir_table_get(&s->homes, ir_place_root(module, ir_operand(module, whole, 0))))
-        place = ir_operand(module, whole, 0); // a part of another home
-    else
+    IrRef place = ir_table_get(&s->homes, whole);
+    if (!place && ir_op(module, whole) == IR_LOAD && stays_in_place(s, whole))
+        place = ir_operand(module, whole, 0);
+    if (!place)
         place = make_home(s, whole, ref);
-    ir_table_set(&s->homes, ir_place_root(module, place), ir_place_root(module, place));
-    ir_replace(module, ref, ir_load(b, ir_access_at(b, place, ir_operand(module, ref, 1))));
+    IrRef load = ir_load(b, ir_access_at(b, place, ir_operand(module, ref, 1)));
+    ir_table_set(&s->times, load, UINT32_MAX);
+    ir_replace(module, ref, load);
 }
 
 static void spill_insert(IrBuilder *b, IrRef ref)
@@ -98,7 +120,8 @@ static void visit(void *context, IrRef ref)
 
 void pass_spill_aggregates(IrModule *module)
 {
-    Spiller s = {.module = module, .homes = {.module = module}};
+    Spiller s = {.module = module, .homes = {.module = module}, .times = {.module = module}};
     ir_walk_functions(module, visit, &s);
     ir_table_release(&s.homes);
+    ir_table_release(&s.times);
 }

@@ -59,7 +59,6 @@ static void run_case(void (*test)(Compile *compile, Case input), Case input)
 {
     Fixture *f = test_calloc(1, sizeof *f);
     f->options.optimization = 1;
-    f->dialect = dialect_slang();
     f->compile = (Compile){.arena = &f->arena,
                            .names = &f->names,
                            .options = &f->options,

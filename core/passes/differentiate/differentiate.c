@@ -206,6 +206,8 @@ static void simplify(IrModule *module)
 static void transform(Differentiator *d, IrRef request, Flattening flattening)
 {
     IrModule *module = d->module;
+    if (!flattening.forced)
+        detach_constants(module, request);
     pass_inline_calls(module, request, wants_inlining, &flattening);
     partials_expand(module, request);
     pass_run_on(module, request, simplify);

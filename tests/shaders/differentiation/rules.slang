@@ -1,8 +1,8 @@
 // run: spirv wgsl
-// expect output: 30.0 30.0 70.0 5.0 3.0 18.0
+// expect output: 30.0 30.0 70.0 5.0 3.0 18.0 0.0
 RWStructuredBuffer<float> output;
 
-[ForwardDerivative(slope_ten)]
+[Differentiable] [ForwardDerivative(slope_ten)]
 float only_forward(float x) { return x; }
 DifferentialPair<float> slope_ten(DifferentialPair<float> x) { return diffPair(only_forward(x.p), 10 * x.d); }
 
@@ -18,14 +18,13 @@ struct Sample : IDifferentiable { float value; no_diff float weight; }
 [Differentiable]
 float through_field(float x)
 {
-    Sample s;
-    s.value = x;
-    s.weight = x;
+    Sample s = {x, x};
     return s.value * s.weight;
 }
 
 [Differentiable] float detached(float x) { return x * detach(x); }
 [Differentiable] float cube(float x) { return x * x * x; }
+[TreatAsDifferentiable] void overwrite(inout float x) { x = 7; }
 
 [shader("compute")] [numthreads(1, 1, 1)]
 void main()
@@ -38,4 +37,6 @@ void main()
     output[3] = fwd_diff(through_field)(diffPair(5.0, 1.0)).d;
     output[4] = fwd_diff(detached)(diffPair(3.0, 1.0)).d;
     output[5] = fwd_diff(fwd_diff(cube))(diffPair(diffPair(3.0, 1.0), diffPair(1.0, 0.0))).d.d;
+    fwd_diff(overwrite)(pair);
+    output[6] = pair.d;
 }
