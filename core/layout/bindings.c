@@ -566,8 +566,23 @@ static void bind_hlsl_heap(ProgramLayout *program, Heap heap, BindingOption plac
 }
 
 // slangc gives its heaps a set of their own: samplers, combined images, and one mutable binding for the rest.
+// With SPV_EXT_descriptor_heap, a heap is a built-in and takes no binding.
+static void use_builtin_heap(ProgramLayout *program, const Binding *binding, bool is_sampler)
+{
+    if (binding->global)
+        ir_inst(program->module, binding->global)->global->builtin =
+            is_sampler ? SpvBuiltInSamplerHeapEXT : SpvBuiltInResourceHeapEXT;
+}
+
 static void bind_slang_heaps(ProgramLayout *program)
 {
+    if (!program->is_wgsl && options_list_has(&program->options->capabilities, "spvDescriptorHeapEXT")) {
+        VEC_EACH (each, &program->heaps) {
+            use_builtin_heap(program, &(*each)->binding, (*each)->type->kind == IR_TYPE_SAMPLER);
+            use_builtin_heap(program, &(*each)->companion, (*each)->type->combined);
+        }
+        return;
+    }
     enum { SAMPLERS, COMBINED_IMAGES, OTHERS, COUNTERS };
     uint32_t set = first_free_sets(program, program->options->bindless_space, 1);
     VEC_EACH (each, &program->heaps) {

@@ -150,6 +150,8 @@ SpirvId emit_global(Emitter *e, IrRef ref)
     const IrInst *inst = ir_inst(e->module, ref);
     const IrGlobal *global = inst->global;
     const IrType *content = inst->type->element;
+    if (emit_is_heap(e, ref))
+        return emit_heap(e, ref);
     if (global->space == IR_SPACE_PARAMETER)
         report_internal(e->compile, e->loc, "the parameter '%s' has no place",
                         global->name ? global->name->text : "");

@@ -258,12 +258,16 @@ SpirvId emit_texel_pointer(Emitter *e, IrRef texel)
     if (!image_place(e, texel))
         report_fatal(e->compile, e->loc, CODE_SPIRV_OPERAND,
                      "an atomic operation needs an image that is a shader parameter");
+    bool is_untyped = emit_is_heap_element(e, image_place(e, texel));
+    if (is_untyped)
+        add(&call, emit_type(e, call.image));
     add(&call, emit_value(e, image_place(e, texel)));
     add_operand(&call, TEXEL_COORDINATE);
     add_level(&call, TEXEL_SAMPLE);
     SpirvId type =
         spirv_type_pointer(e->b, SpvStorageClassImage, emit_type(e, ir_type_of(e->module, texel)->element));
-    SpirvId id = spirv_op(e->b, SpvOpImageTexelPointer, type, call.words, call.count);
+    SpirvId id = spirv_op(e->b, is_untyped ? SpvOpUntypedImageTexelPointerEXT : SpvOpImageTexelPointer, type,
+                          call.words, call.count);
     if (is_non_uniform(&call, IMAGE_OPERAND))
         emit_non_uniform(e, id);
     return id;

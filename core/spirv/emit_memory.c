@@ -48,7 +48,7 @@ static SpvCapability non_uniform_capability(const IrGlobal *global, const IrType
 static void add_chain(Emitter *e, IrRef place, WordVec *words)
 {
     IrModule *m = e->module;
-    if (ir_op(m, place) != IR_ACCESS) {
+    if (ir_op(m, place) != IR_ACCESS || emit_is_heap_element(e, place)) {
         VEC_PUSH(e->arena, words, emit_value(e, place));
         return;
     }
@@ -66,6 +66,8 @@ static void add_chain(Emitter *e, IrRef place, WordVec *words)
 
 SpirvId emit_access(Emitter *e, IrRef access)
 {
+    if (emit_is_heap_element(e, access))
+        return emit_heap_element(e, access);
     const IrInst *inst = ir_inst(e->module, access);
     SpirvId type = spirv_type_pointer(e->b, emit_storage_class(e, access), emit_type(e, inst->type->element));
     uint32_t storage[8];
@@ -131,6 +133,8 @@ static uint32_t memory_operands(Emitter *e, IrRef place, SpvMemoryAccessMask pub
 
 static SpirvId emit_load(Emitter *e, IrRef ref)
 {
+    if (emit_is_heap_element(e, ir_operand(e->module, ref, 0)))
+        return emit_heap_load(e, ref);
     uint32_t words[4] = {emit_operand(e, ref, 0)};
     uint32_t count =
         memory_operands(e, ir_operand(e->module, ref, 0), SpvMemoryAccessMakePointerVisibleMask, words + 1);

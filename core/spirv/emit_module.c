@@ -49,10 +49,10 @@ typedef struct EntryWriter {
     bool has_derivative_group;
 } EntryWriter;
 
-static bool is_first_sight(EntryWriter *w, IrRef ref)
+static bool is_first_sight(EntryWriter *w, SpirvId id)
 {
-    bool is_first = !map_get(&w->seen, ref);
-    map_put(w->e->arena, &w->seen, ref, true);
+    bool is_first = !map_get(&w->seen, id);
+    map_put(w->e->arena, &w->seen, id, true);
     return is_first;
 }
 
@@ -97,15 +97,16 @@ static void require_builtin(const EntryWriter *w, int32_t builtin)
 
 static void add_global(EntryWriter *w, IrRef global)
 {
-    if (!is_first_sight(w, global))
+    SpirvId variable = emit_value(w->e, global);
+    if (!is_first_sight(w, variable))
         return;
-    add_to_interface(w, emit_value(w->e, global), emit_storage_class(w->e, global));
+    add_to_interface(w, variable, emit_storage_class(w->e, global));
     require_builtin(w, ir_inst(w->e->module, global)->global->builtin);
 }
 
 static void add_reachable(EntryWriter *w, IrRef function)
 {
-    if (!is_first_sight(w, function))
+    if (!is_first_sight(w, w->e->values[function].id))
         return;
     FunctionUses *uses = map_get_pointer(&w->e->uses, function);
     VEC_EACH (global, &uses->globals)
@@ -275,7 +276,7 @@ static bool fit_target(const Emitter *e, SpirvTarget *target)
         b->needed_by = "a mesh or amplification shader";
     }
     if (e->compile->dialect->is_slang && b->needed_version < 0x14 &&
-        (spirv_has_capability(b, SpvCapabilityRayTracingKHR) ||
+        (e->heaps[0] || e->heaps[1] || spirv_has_capability(b, SpvCapabilityRayTracingKHR) ||
          spirv_has_capability(b, SpvCapabilityRayQueryKHR)))
         b->needed_version = 0x14;
     if (b->needed_version > target->version && !e->compile->dialect->is_slang)

@@ -58,6 +58,8 @@ typedef struct Emitter {
     BytesMap stated;      // the decorations that inline assembly has written
     IrRefs pending_functions;
     SpirvId glsl;
+    SpirvId heaps[2]; // of resources, and of samplers
+    Map heap_arrays;  // from a descriptor's type
 
     // The function being written.
     SpirvId function;
@@ -115,6 +117,13 @@ SpirvId emit_texel_pointer(Emitter *e, IrRef texel);
 
 // emit_assembly.c
 SpirvId emit_assembly(Emitter *e, IrRef ref);
+
+// emit_heaps.c
+bool emit_is_heap(const Emitter *e, IrRef place);
+bool emit_is_heap_element(const Emitter *e, IrRef place);
+SpirvId emit_heap(Emitter *e, IrRef heap);
+SpirvId emit_heap_element(Emitter *e, IrRef element);
+SpirvId emit_heap_load(Emitter *e, IrRef load);
 
 // emit_abort.c
 void emit_abort(Emitter *e, IrRef ref);

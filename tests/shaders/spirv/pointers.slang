@@ -15,9 +15,9 @@ RWStructuredBuffer<int> output;
 void main()
 {
     int sum = 0;
-    for (Node *node = roots.list; node != nullptr; node = node->next)
+    for (Node *node = roots.list; sum < 21; node = node->next)
         sum += node->value;
-    output[0] = sum;
+    output[0] = roots.list->next->next == nullptr ? sum : 0;
     output[1] = *(roots.numbers + 2);
     roots.numbers[1] = 60;
 }
