@@ -181,6 +181,14 @@ static bool is_used_at_once(const IrModule *module, IrRef ref, IrRef site)
            (ir_op(module, site) == IR_STORE && has_fixed_indices(module, ir_operand(module, site, 0)));
 }
 
+// A continuing block sees the body's values only when it is the body's sole continuation.
+static bool runs_as_often(const IrModule *module, IrRef ref, IrRef site)
+{
+    IrRef owner = ir_owner(module, ref);
+    return ir_inst(module, site)->parent == ir_inst(module, ref)->parent ||
+           (ir_op(module, owner) == IR_LOOP && ir_owner(module, site) == owner);
+}
+
 static Role choose_role(const Plan *p, IrRef ref)
 {
     IrModule *module = p->module;
@@ -196,8 +204,8 @@ static Role choose_role(const Plan *p, IrRef ref)
     if (has_effect(inst) ||
         ir_op_traits(inst->op) & IR_TRAIT_LANES) // not behind && or ||, which would skip it
         return uses == 1 && is_used_at_once(module, ref, site) ? ROLE_NESTED : ROLE_LET;
-    bool is_single = uses == 1 && ir_inst(module, site)->parent == inst->parent &&
-                     ir_table_get(&p->depths, ref) < DEEPEST_EXPRESSION;
+    bool is_single =
+        uses == 1 && runs_as_often(module, ref, site) && ir_table_get(&p->depths, ref) < DEEPEST_EXPRESSION;
     bool repeats = is_path(module, ref) &&
                    (inst->op == IR_LOAD ||
                     (uses <= MOST_REPEATS && ir_table_get(&p->depths, ref) < 2 * DEEPEST_EXPRESSION));
