@@ -5,8 +5,11 @@
 #define KILN_TESTS_FUZZ_KERNEL_SUPPORT_H
 
 #include "tests/unit/support/compile.h"
+#include "tests/unit/support/test.h"
 
 #include <stdlib.h>
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 
 // `variant` picks the spelling of builtins, the version of LLVM, and text or bitcode.
 static inline void fuzz_translate(const char *path, const void *bytes, size_t size, size_t variant)

@@ -241,6 +241,9 @@ static LlValue *lower_extended(BuiltinCall *call)
     const SpirvEntry *entry = find_extended(call);
     if (!entry || (entry->value != OpenCLstd_printf && call->count != entry->operand_count))
         return NULL;
+    bool takes_pointer = entry->value == OpenCLstd_printf || entry->value == OpenCLstd_prefetch;
+    if (takes_pointer == (ll_scalar(builtin_argument(call, 0)->type)->bits != 0))
+        return NULL; // an overload of the user's own
     for (uint32_t i = 0; i < call->count; i++)
         if (call->arguments[i]->type->bits)
             call->arguments[i] = ll_splat(call->b, call->arguments[i], call->type);

@@ -236,6 +236,14 @@ static LlValue *lower_local(LlBuilder *b, LlValue *local)
     return ll_convert_pointer(b, moved, local->type);
 }
 
+// SPIR-V has no poison, but a consumer would make some of these promises.
+static LlValue *lower_freeze(LlBuilder *b, LlValue *value)
+{
+    if (value->op < LL_SPIRV)
+        value->flags &= ~(uint32_t)(LL_NO_SIGNED_WRAP | LL_NO_UNSIGNED_WRAP | LL_FAST_MATH | LL_IN_BOUNDS);
+    return value->op == LL_UNDEFINED ? ll_null(b->module, value->type) : value;
+}
+
 static LlValue *lower(LlBuilder *b, LlValue *value, void *context)
 {
     (void)context;
@@ -251,7 +259,7 @@ static LlValue *lower(LlBuilder *b, LlValue *value, void *context)
     case LL_SHUFFLEVECTOR: return lower_shuffle(b, value);
     case LL_ALLOCA: return lower_local(b, value);
     case LL_SWITCH: return lower_switch(b, value);
-    case LL_FREEZE: return in[0]->op == LL_UNDEFINED ? ll_null(b->module, value->type) : in[0];
+    case LL_FREEZE: return lower_freeze(b, in[0]);
     case LL_ICMP: compare_as_integers(b, value); return NULL;
     case LL_FCMP:
         return value->detail == LL_FALSE || value->detail == LL_TRUE

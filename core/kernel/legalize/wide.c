@@ -129,11 +129,24 @@ static bool needs_work(LlModule *module, const LlValue *value)
             op < LL_SPIRV ? ll_ops[op].text : "a builtin", vector ? "vectors of " : "");
 }
 
+// A pair is aligned to 16 bytes, and the integer only to 8.
+static void check_layout(LlModule *module, LlType *type)
+{
+    for (uint32_t i = 0;
+         type->kind == LL_TYPE_STRUCT && type->name && !type->packed && i < type->member_count; i++)
+        if (is_wide(type->members[i]) &&
+            (ll_offset_of(module, type, i) % 16 || ll_size_of(module, type) % 16))
+            ll_fail(module, CODE_UNSUPPORTED, "a 128-bit member of '%s' is not aligned to 16 bytes",
+                    type->name);
+}
+
 void legalize_wide_integers(LlModule *module)
 {
     bool needed = false;
-    VEC_EACH (type, &module->types)
+    VEC_EACH (type, &module->types) {
         needed |= is_wide(*type);
+        check_layout(module, *type);
+    }
     if (!needed)
         return;
 

@@ -39,6 +39,7 @@ struct LlType {
     uint32_t bits;  // of a number
     uint32_t space; // of a pointer
     uint32_t member_count, number_count;
+    uint32_t depth; // bounded, so that any walk over types may recurse
     bool packed, variadic;
     bool opaque;      // a named struct without a body
     uint64_t count;   // of a vector or an array
@@ -176,8 +177,11 @@ struct LlValue {
     uint8_t ordering, failure_ordering;
     uint8_t scope;     // of an atomic, as a SPIR-V scope
     uint8_t alignment; // 1 + its logarithm, or 0
-    uint16_t spirv;    // LL_SPIRV's opcode
-    uint32_t flags;    // an argument's are its attributes
+    union {
+        uint16_t spirv; // LL_SPIRV's opcode
+        uint16_t depth; // a verified constant's, which is bounded like a type's
+    };
+    uint32_t flags; // an argument's are its attributes
     uint32_t operand_count;
     uint32_t id;       // scratch, for the pass or the writer at work
     uint32_t position; // a byte of the input

@@ -4,6 +4,16 @@
 
 #include <string.h>
 
+static void measure_depth(LlModule *module, LlType *type)
+{
+    type->depth = type->element ? type->element->depth + 1 : 0;
+    for (uint32_t i = 0; i < type->member_count; i++)
+        if (type->members[i]->depth >= type->depth)
+            type->depth = type->members[i]->depth + 1;
+    if (type->depth > LIMIT_NESTING)
+        ll_fail(module, CODE_LIMIT, "types are nested more than %d deep", LIMIT_NESTING);
+}
+
 static LlType *add_type(LlModule *module, const LlType *shape)
 {
     LlType *type = arena_copy(module->arena, shape, sizeof *shape);
@@ -11,6 +21,7 @@ static LlType *add_type(LlModule *module, const LlType *shape)
     type->erased = NULL;
     type->null = type->undefined = NULL;
     type->size = type->alignment = 0;
+    measure_depth(module, type);
     VEC_PUSH(module->arena, &module->types, type);
     return type;
 }
@@ -204,6 +215,7 @@ static void lay_out(LlModule *module, LlType *type)
         type->size = power_of_two_above((bits * ll_lanes(type) + 7) / 8);
         type->alignment = type->kind == LL_TYPE_INTEGER && type->size > 8 ? 8 : (uint32_t)type->size;
     }
+    measure_depth(module, type); // a named struct has its members by now
     compile_leave(module->compile);
 }
 

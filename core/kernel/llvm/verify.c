@@ -199,6 +199,7 @@ static bool operands_agree(LlModule *module, const LlValue *value)
         return !vector && value->operand_count > 2 &&
                ll_same_type(module, indexed_type(module, value, a, 2), b);
     case LL_AGGREGATE: return is_valid_aggregate(module, value);
+    case LL_NUMBER: return value->type->bits != 0;
     case LL_NULL: return is_data(value->type) || value->type->kind == LL_TYPE_TOKEN;
     case LL_UNDEFINED: return is_data(value->type);
     default: return true;
@@ -218,6 +219,11 @@ static void verify_operand(LlModule *module, const LlValue *user, LlValue *opera
     verify_value(module, operand);
     compile_leave(module->compile);
     operand->flags |= LL_CHECKED;
+    for (uint32_t i = 0; i < operand->operand_count; i++)
+        if (operand->operands[i]->depth >= operand->depth)
+            operand->depth = (uint16_t)(operand->operands[i]->depth + 1);
+    if (operand->depth > LIMIT_NESTING)
+        ll_fail(module, CODE_LIMIT, "constants are nested more than %d deep", LIMIT_NESTING);
 }
 
 static void verify_value(LlModule *module, LlValue *value)

@@ -397,6 +397,8 @@ void kernel_emit_function(Emitter *e, LlGlobal *function)
 
     VEC_EACH (block, &function->blocks) {
         (*block)->value.id = spirv_new_id(&e->b);
+        if ((*block)->value.name)
+            spirv_name(&e->b, (*block)->value.id, (*block)->value.name);
         for (LlValue *each = (*block)->first; each; each = each->next)
             each->id = 0;
     }

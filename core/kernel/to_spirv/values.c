@@ -212,12 +212,14 @@ void kernel_emit_linkage(Emitter *e, const LlGlobal *global, bool defined)
         name = arena_string(e->arena, name, strcspn(name, "."));
     if (*name)
         spirv_name(&e->b, global->value.id, name);
-    if (defined && (global->linkage == LL_INTERNAL || global->convention == LL_SPIR_KERNEL || !*name))
+    bool exported_elsewhere = global->linkage == LL_AVAILABLE_EXTERNALLY;
+    if (defined && (global->linkage == LL_INTERNAL || exported_elsewhere ||
+                    global->convention == LL_SPIR_KERNEL || !*name))
         return;
 
     SpvLinkageType linkage = defined ? SpvLinkageTypeExport : SpvLinkageTypeImport;
-    bool may_repeat = global->linkage == LL_LINK_ONCE || global->linkage == LL_AVAILABLE_EXTERNALLY;
-    if (defined && may_repeat && kernel_allows_extension(e->module, "SPV_KHR_linkonce_odr")) {
+    if (defined && global->linkage == LL_LINK_ONCE &&
+        kernel_allows_extension(e->module, "SPV_KHR_linkonce_odr")) {
         spirv_require_extension(&e->b, "SPV_KHR_linkonce_odr");
         linkage = SpvLinkageTypeLinkOnceODR;
     }
