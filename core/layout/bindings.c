@@ -183,7 +183,8 @@ static void add_bindings(Binder *binder, Group *group, Slot *slot)
     slot->binding.shifted_class = shifted_class(program, group, slot);
     VEC_PUSH(program->arena, &group->bindings, &slot->binding);
 
-    bool counter_is_stated = annotation_with_value(slot->annotations, "vk::counter_binding");
+    bool counter_is_stated =
+        slot->type->kind == IR_TYPE_BUFFER && slot_annotation(slot, "vk::counter_binding");
     if (!slot_has_eager_companion(program, slot) && !counter_is_stated)
         return;
     if (slot->type->kind == IR_TYPE_BUFFER && (!program->is_slang || counter_is_stated)) {
@@ -400,9 +401,9 @@ static void place_stated(Binder *binder, Group *group)
     const Slot *owner = group->owner;
     const Annotation *stated = annotation_with_value(owner->annotations, "vk::binding");
     if (group->is_counter) {
-        stated = annotation_with_value(owner->annotations, "vk::counter_binding");
+        stated = slot_annotation(owner, "vk::counter_binding");
         uint32_t set = owner->binding.is_assigned ? owner->binding.set : program->default_set;
-        if (stated)
+        if (stated && stated->count)
             claim(program, group->bindings.items[0], set, (uint32_t)stated->values[0].integer);
     } else if (owner == program->scope && options->bind_globals.given && group->bindings.count) {
         group->bindings.items[0]->shifted_class = 0;
@@ -481,7 +482,8 @@ static void make_room_for_elements(ProgramLayout *program, Binding *binding)
 {
 
     uint32_t count = binding->slot->descriptor_count, set = binding->set, first = binding->index;
-    if (!binding->is_assigned || count < 2 || count > LIMIT_ELEMENTS || width_of(program, binding) > 1)
+    if (!binding->is_assigned || count < 2 || count > LIMIT_ELEMENTS ||
+        holder_of(program, 0, set, first + 1) == binding)
         return;
     if (first_gap(program, 0, set, first + 1, count - 1) != first + 1)
         first = first_gap(program, 0, set, 0, count);
@@ -498,6 +500,28 @@ static void make_room_for_arrays(ProgramLayout *program, Slot *slot)
     make_room_for_elements(program, &slot->companion);
     for (uint32_t i = 0; i < slot->member_count; i++)
         make_room_for_arrays(program, slot->members[i]);
+}
+
+static void make_room_in_scopes(ProgramLayout *program)
+{
+    if (!program->is_wgsl)
+        return;
+    make_room_for_arrays(program, program->scope);
+    VEC_EACH (entry, &program->entries)
+        make_room_for_arrays(program, (*entry)->scope);
+}
+
+// The places that the options give the heaps stay free, whether or not the heaps are used.
+static void reserve_heaps(ProgramLayout *program)
+{
+    const Options *options = program->options;
+    const BindingOption heaps[] = {options->bind_resource_heap, options->bind_sampler_heap,
+                                   options->bind_counter_heap};
+    for (size_t i = 0; program->scope && i < COUNT_OF(heaps); i++) {
+        if (heaps[i].given)
+            map_put_pointer(program->arena, &program->taken, range_key(0, heaps[i].set) | heaps[i].binding,
+                            &program->scope->companion);
+    }
 }
 
 void bindings_assign(ProgramLayout *program)
@@ -517,16 +541,14 @@ void bindings_assign(ProgramLayout *program)
         else
             claim(program, wish, wish->set, wish->index);
     }
+    reserve_heaps(program);
+    make_room_in_scopes(program);
     reserve_default_set(&binder);
     VEC_EACH (group, &binder.groups)
         place_rest(&binder, *group);
     VEC_EACH (each, &binder.leftovers)
         claim_first_free(program, *each, (*each)->set == UINT32_MAX ? program->default_set : (*each)->set);
-    if (!program->is_wgsl)
-        return;
-    make_room_for_arrays(program, program->scope);
-    VEC_EACH (entry, &program->entries)
-        make_room_for_arrays(program, (*entry)->scope);
+    make_room_in_scopes(program);
 }
 
 // An RWStructuredBuffer gets a counter only when code uses one. A heap's counters wait for the heap.

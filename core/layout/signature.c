@@ -228,14 +228,25 @@ static uint32_t interpolation_of(const Signature *signature, const Varying *leaf
     return leaf->interpolation & IR_INTERPOLATE_FLAT ? IR_INTERPOLATE_FLAT : leaf->interpolation;
 }
 
+// Stages cannot pass bools or pointers, and must agree on the integers that stand in for them.
+static const IrType *stored_type(ProgramLayout *program, const Varying *leaf)
+{
+    const IrType *type = leaf->type;
+    bool is_slang_spirv = program->is_slang && !program->is_wgsl;
+    if (type->kind == IR_TYPE_ADDRESS)
+        return ir_type_scalar(program->module, SCALAR_U64);
+    if (type->kind == IR_TYPE_ARRAY || is_inline_builtin(leaf))
+        return type;
+    if (type->scalar == SCALAR_BOOL)
+        return ir_type_with_scalar(program->module, type, is_slang_spirv ? SCALAR_I32 : SCALAR_U32);
+    bool is_instance = is_slang_spirv && leaf->semantic && !strcmp(leaf->semantic, "SV_INSTANCEID");
+    return is_instance ? ir_type_with_scalar(program->module, type, SCALAR_I32) : type;
+}
+
 static void make_ordinary(const Signature *signature, Varying *leaf)
 {
     ProgramLayout *program = signature->program;
-    const IrType *type = leaf->type;
-    if (type->kind == IR_TYPE_ADDRESS)
-        type = ir_type_vector(program->module, SCALAR_U32, 2);
-    else if (type->kind != IR_TYPE_ARRAY && type->scalar == SCALAR_BOOL && !is_inline_builtin(leaf))
-        type = ir_type_with_scalar(program->module, type, SCALAR_U32);
+    const IrType *type = stored_type(program, leaf);
     const Name *name = leaf->name;
     if (!program->is_slang && !program->is_wgsl) {
         name = name_of(program->compile->names,
@@ -245,7 +256,7 @@ static void make_ordinary(const Signature *signature, Varying *leaf)
     leaf->global = new_variable(signature, leaf, name, type);
     IrGlobal *global = ir_inst(program->module, leaf->global)->global;
     global->location = leaf->location;
-    global->interpolation = interpolation_of(signature, leaf);
+    global->interpolation = leaf->rate.per_vertex ? 0 : interpolation_of(signature, leaf);
     if (leaf->component)
         decorations_add_number(program, &global->decorations, SpvDecorationComponent, leaf->component);
     if (leaf->blend_index || annotation_find(leaf->annotations, "vk::index"))

@@ -184,8 +184,11 @@ static void widen_per_vertex_inputs(ProgramLayout *program)
     IrModule *module = program->module;
     VEC_EACH (ref, &module->globals) {
         IrInst *inst = ir_inst(module, *ref);
-        if (map_get(&program->per_vertex_inputs, *ref))
-            inst->type = ir_type_place(module, ir_type_array(module, inst->type->element, 3));
+        if (!map_get(&program->per_vertex_inputs, *ref))
+            continue;
+        inst->type = ir_type_place(module, ir_type_array(module, inst->type->element, 3));
+        if (program->is_slang)
+            inst->global->interpolation = 0;
     }
     VEC_EACH (function, &module->functions)
         ir_walk(module, ir_inst(module, *function)->function->body, index_per_vertex_input, program);

@@ -242,7 +242,7 @@ static bool is_whole(const Signature *signature, const IrType *type)
         return true;
     const IrType *inner = innermost(type);
     if (signature->program->is_wgsl || signature->program->options->pack_signature ||
-        inner->kind == IR_TYPE_STRUCT || inner->scalar == SCALAR_BOOL)
+        !ir_type_is_numeric(inner) || inner->scalar == SCALAR_BOOL)
         return false;
     return inner->kind != IR_TYPE_MATRIX || scalar_is_float(inner->scalar);
 }
