@@ -149,11 +149,34 @@ static void check_variable_is_possible(Context *x, const Decl *decl, const Type 
                     decl->value ? "cannot have an initializer" : "must be global");
 }
 
+static bool mentions(const Expr *expr, const Variable *variable)
+{
+    for (uint32_t i = 0; expr && i < expr->count; i++)
+        if (mentions(expr->operands[i], variable))
+            return true;
+    return expr && expr->kind == EXPR_LOCAL && expr->variable == variable;
+}
+
+static Variable *declare_variable(Context *x, Decl *decl, const Type *type)
+{
+    Variable *variable = variable_new(x, decl->name, type, decl->loc);
+    variable->decl = decl;
+    variable->annotations = decl->modifiers ? annotate(x, decl->modifiers) : NULL;
+    variable->is_mutable = !(decl->flags & DECL_CONST);
+    variable->no_diff = decl_is_no_diff(decl);
+    local_declare(x, decl->name, decl->loc)->variable = variable;
+    return variable;
+}
+
 static void check_variable(Context *x, Decl *decl, StmtVec *into)
 {
     if (!decl->name)
         return;
     const Type *type = written_type(x, decl);
+    // As in C, HLSL's variables can be named in their own initializers.
+    bool sees_itself = type && !is_unsized(type) && !decl_is_slang(x->c, x->decl) &&
+                       !(decl->flags & (DECL_STATIC | DECL_GROUPSHARED | DECL_CONST));
+    Variable *variable = sees_itself ? declare_variable(x, decl, type) : NULL;
     Expr *value = variable_initializer(x, decl, &type);
     check_variable_is_possible(x, decl, type);
     bool is_constant = decl->flags & DECL_CONST;
@@ -164,16 +187,15 @@ static void check_variable(Context *x, Decl *decl, StmtVec *into)
     if (!value && (x->c->options->zero_initialize || decl->flags & DECL_STATIC))
         value = expr_leaf(x, EXPR_ZERO, decl->loc, type);
 
-    Variable *variable = variable_new(x, decl->name, type, decl->loc);
-    variable->decl = decl;
-    variable->annotations = decl->modifiers ? annotate(x, decl->modifiers) : NULL;
-    variable->is_mutable = !is_constant;
-    variable->no_diff = decl_is_no_diff(decl);
-    variable->constant = is_constant ? value : NULL;
-    local_declare(x, decl->name, decl->loc)->variable = variable;
     Stmt *stmt = stmt_new(x, STMT_VARIABLE, decl->loc, value);
-    stmt->variable = variable;
+    stmt->variable = variable ? variable : declare_variable(x, decl, type);
+    stmt->variable->constant = is_constant ? value : NULL;
     VEC_PUSH(x->c->arena, into, stmt);
+    if (variable && mentions(value, variable)) {
+        stmt->value = NULL;
+        Expr *assignment = expr_assign(x, decl->loc, expr_local(x, decl->loc, variable), value);
+        VEC_PUSH(x->c->arena, into, stmt_new(x, STMT_EXPRESSION, decl->loc, assignment));
+    }
 }
 
 static void declare_using(Context *x, Decl *decl)
@@ -211,7 +233,9 @@ void check_local_declaration(Context *x, Decl *decl, StmtVec *into)
         VEC_PUSH(x->c->arena, into, stmt_new(x, STMT_EXPRESSION, decl->loc, check_value(x, decl->value)));
         break;
     default:
-        if (decl->kind != DECL_FUNCTION || decl_has_body(decl)) // a prototype only repeats a global one
+        if (decl->kind == DECL_FUNCTION && !decl_has_body(decl))
+            adopt(x, decl);
+        else
             check_error(x, decl->loc, CODE_BAD_DECLARATION, "this cannot be declared inside a function");
         break;
     }

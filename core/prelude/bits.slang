@@ -166,6 +166,7 @@ vector<@Narrow, 4> unpack_@kind8@kind16(uint word) { return vector<@Narrow, 4>(_
 [__slang] uint pack@Name(float@N v) { return __ir<uint>(pack_@op, v); }
 [__slang] uint pack@Name(half@N v) { return __ir<uint>(pack_@op, float@N(v)); }
 [__slang] float@N unpack@NameToFloat(uint word) { return __ir<float@N>(unpack_@op, word); }
+[__slang] float@N unpack@Name(uint word) { return __ir<float@N>(unpack_@op, word); }
 [__slang] half@N unpack@NameToHalf(uint word) { return half@N(__ir<float@N>(unpack_@op, word)); }
 #end
 

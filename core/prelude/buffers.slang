@@ -118,7 +118,7 @@ extension @PrefixByteAddressBuffer {
 #   Max   | max | int     | uint
 #   Min64 | min | int64_t | uint64_t
 #   Max64 | max | int64_t | uint64_t
-    void Interlocked@Name<V>(uint offset, V value) { V original; Interlocked@Name(offset, value, original); }
+    void Interlocked@Name<V>(uint offset, V value) { V original; this.Interlocked@Name(offset, value, original); }
     void Interlocked@Name<V, O>(uint offset, V value, out O original)
     {
         if (__is_signed(V) && !(__is_slang && sizeof(@Signed) == 4))

@@ -42,7 +42,7 @@ extension@generics @Type {
     __init(uint64_t bits) { this = __ir<This>(bitcast, bits); }
     [__implicit] __init(__HeapResource resource) { this = __ir<This>(bitcast, uint2(resource.index, 0)); }
     [__implicit] __init(__HeapSampler resource) { this = __ir<This>(bitcast, uint2(resource.index, 0)); }
-    T __get() { return defaultGetDescriptorFromHandle<T>(this); }
+    T __get() { return getDescriptorFromHandle<T>(this); }
 }
 [__slang] typealias DescriptorHandle<T> = __Descriptor<uint2, T>;
 
@@ -50,16 +50,22 @@ extension@generics @Type {
     __init<T>(DescriptorHandle<T> handle) { this = __ir<uint2>(bitcast, handle); }
 }
 
-[__slang] T operator*<T>(DescriptorHandle<T> handle) { return handle.__get(); }
-[__slang] T getDescriptorFromHandle<T>(DescriptorHandle<T> handle) { return handle.__get(); }
+[__slang] extension<T : __BuiltinIntegerType> T {
+    __init<D>(DescriptorHandle<D> handle) { this = T(__ir<uint64_t>(bitcast, handle)); }
+}
 
-[__slang] T defaultGetDescriptorFromHandle<T>(DescriptorHandle<T> handle)
+[__slang] T operator*<T>(DescriptorHandle<T> handle) { return handle.__get(); }
+
+// A program may export its own.
+[__slang] extern T getDescriptorFromHandle<T>(DescriptorHandle<T> handle) { return defaultGetDescriptorFromHandle<T>(handle); }
+
+[__slang] T defaultGetDescriptorFromHandle<T>(DescriptorHandle<T> handle, BindlessDescriptorOptions options = BindlessDescriptorOptions.VkMutable)
 {
     if (T is RaytracingAccelerationStructure) {
         uint2 address = __ir<uint2>(bitcast, handle);
         return spirv_asm { result:$$T = OpConvertUToAccelerationStructureKHR $address };
     } else {
-        return __ir<T>(heap_handle, __ir<uint2>(bitcast, handle).x);
+        return __ir<T>(heap_handle, __ir<uint2>(bitcast, handle).x, options == BindlessDescriptorOptions.None);
     }
 }
 

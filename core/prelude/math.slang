@@ -168,3 +168,9 @@ float4 lit(float n_dot_l, float n_dot_h, float power)
 float dot2add(half2 a, half2 b, float sum) { return float(dot(a, b)) + sum; }
 
 int4 D3DCOLORtoUBYTE4(float4 color) { return int4(color.zyxw * 255.001953f); }
+
+[__slang] T ldexp<T : __BuiltinFloatingPointType>(T x, int power) { return __ir<T>(ldexp, x, power); }
+[__slang] vector<T, N> ldexp<T : __BuiltinFloatingPointType, let N : int>(vector<T, N> x, vector<int, N> power)
+{
+    return __ir<vector<T, N> >(ldexp, x, power);
+}

@@ -179,6 +179,11 @@ typealias SubpassInputMS<T = float4> = __Texture<T, @SUBPASS, 0, 1, 0, 0, 0, 0, 
     [__slang] void Store(@Index at, T value) { __ir<void>(image_store, this, at, value); }
 }
 
+[__slang] @EXTEND where MS == 0 && Access == 1 {
+    void InterlockedAddF32(@Index at, float value) { InterlockedAdd(this[at], value); }
+    void InterlockedAddF32(@Index at, float value, out float original) { InterlockedAdd(this[at], value, original); }
+}
+
 @EXTEND where Dim == @SUBPASS {
     T SubpassLoad() where MS == 0 { @LOAD __none); }
     T SubpassLoad(int index) where MS != 0 { @LOAD __none, __none, index); }

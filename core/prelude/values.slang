@@ -46,6 +46,8 @@
 [__slang] T createDynamicObject<T, U>(uint id, U value);
 [__slang] int getStringHash(String text);
 
+[__slang] T createDynamicObject<T>(uint id) { return createDynamicObject<T, uint>(id, 0); }
+
 [__slang] void unused<T>(inout T value) {}
 [__slang] void unmodified<T>(out T value) {}
 

@@ -41,6 +41,7 @@ namespace vk {
         __ir_place<T>(dereference, BufferPointer<T>(address), alignment) = value;
     }
 
+    [__hlsl] [__handle(same)] struct ext_result_id<T> {}
     [__hlsl] [__handle(integral_constant)] struct integral_constant<T, let Value : int64_t> {}
     [__hlsl] [__handle(literal)] struct Literal<T> {}
     [__hlsl] [__handle(spirv_type)] struct SpirvType<let Opcode : uint, let Size : uint, let Alignment : uint, each Operands> {}
@@ -78,3 +79,8 @@ extension<T : __BuiltinLogicalType> T {
 
 [__slang] T loadAligned<let Alignment : int, T>(Ptr<T> pointer) { return __ir_place<T>(dereference, pointer, Alignment); }
 [__slang] void storeAligned<let Alignment : int, T>(Ptr<T> pointer, T value) { __ir_place<T>(dereference, pointer, Alignment) = value; }
+
+// A relaxed atomic access is coherent at every scope.
+#let COHERENT <let Alignment : int, let Scope : MemoryScope, T : IAtomicable, let A : Access, let S : AddressSpace>
+[__slang] T loadCoherent@COHERENT(Ptr<T, A, S> pointer) { return __ir<T>(atomic_load, __place(*pointer)); }
+[__slang] void storeCoherent@COHERENT(Ptr<T, A, S> pointer, T value) { __ir<void>(atomic_store, __place(*pointer), value); }

@@ -166,18 +166,36 @@ static void add_coordinate(Wgsl *w, Arguments *arguments, const IrType *texture,
         scalar_is_float(scalar) ? ir_convert(w->b, ir_unary(w->b, IR_ROUND, layer), SCALAR_I32) : layer);
 }
 
-static void add_offset(Wgsl *w, Arguments *arguments, IrRef ref, IrRef offset)
+static bool is_legal_offset(Wgsl *w, IrRef offset)
 {
-    if (!offset || ir_is_number(w->module, offset, 0))
-        return;
     const IrType *type = ir_type_of(w->module, offset);
-    bool fits = type->kind == IR_TYPE_VECTOR;
+    bool fits = type->kind == IR_TYPE_VECTOR && ir_is_constant(w->module, offset);
     for (uint32_t i = 0; fits && i < type->count; i++) {
         int64_t texels;
         fits = ir_as_integer(w->module, ir_extract(w->b, offset, i), &texels) && texels >= -8 && texels <= 7;
     }
-    if (!fits)
-        wgsl_refuse(w, ref, "sampling offsets but constants from -8 to 7, in two or three dimensions");
+    return fits;
+}
+
+// At level 0 the size of a texel is known, so an offset that WGSL would refuse can move the coordinate.
+static IrRef offset_at_level_zero(Wgsl *w, IrRef ref, IrRef *offset)
+{
+    if (!*offset || is_legal_offset(w, *offset))
+        return IR_NONE;
+    IrRef image = ir_operand(w->module, ref, IMAGE);
+    const IrType *type = ir_type_with_scalar(w->module, ir_type_of(w->module, *offset), SCALAR_U32);
+    IrRef size = ir_convert(w->b, wgsl_native(w, "textureDimensions", type, &image, 1, true), SCALAR_F32);
+    IrRef shift = ir_binary(w->b, IR_DIVIDE, ir_convert(w->b, *offset, SCALAR_F32), size);
+    *offset = IR_NONE;
+    return shift;
+}
+
+static void add_offset(Wgsl *w, Arguments *arguments, IrRef ref, IrRef offset)
+{
+    if (!offset || ir_is_number(w->module, offset, 0))
+        return;
+    if (!is_legal_offset(w, offset))
+        wgsl_refuse(w, ref, "sampling offsets beyond level 0 but constants from -8 to 7");
     add(arguments, offset);
 }
 
@@ -241,7 +259,9 @@ static void legalize_sample(Wgsl *w, IrRef ref)
         wgsl_refuse(w, ref, missing);
 
     Arguments arguments = {{ir_operand(module, ref, IMAGE), ir_operand(module, ref, SAMPLER)}, 2};
-    add_coordinate(w, &arguments, texture, ir_operand(module, ref, COORDINATE), IR_NONE);
+    IrRef offset = ir_operand(module, ref, OFFSET);
+    IrRef shift = level && ir_is_number(module, level, 0) ? offset_at_level_zero(w, ref, &offset) : IR_NONE;
+    add_coordinate(w, &arguments, texture, ir_operand(module, ref, COORDINATE), shift);
     const char *name = "textureSample";
     if (reference) {
         name = level ? "textureSampleCompareLevel" : "textureSampleCompare";
@@ -258,7 +278,7 @@ static void legalize_sample(Wgsl *w, IrRef ref)
         name = "textureSampleBias";
         add(&arguments, bias);
     }
-    add_offset(w, &arguments, ref, ir_operand(module, ref, OFFSET));
+    add_offset(w, &arguments, ref, offset);
     w->directives[WGSL_ANY_DERIVATIVE_FLOW] |= !level && !gradient;
     replace_with_call(w, ref, name, &arguments);
 }
@@ -273,7 +293,8 @@ static IrRef gather(Wgsl *w, IrRef ref, IrRef offset)
         add(&arguments, ir_operand(module, ref, GATHER_COMPONENT));
     add(&arguments, ir_operand(module, ref, IMAGE));
     add(&arguments, ir_operand(module, ref, SAMPLER));
-    add_coordinate(w, &arguments, texture, ir_operand(module, ref, COORDINATE), IR_NONE);
+    add_coordinate(w, &arguments, texture, ir_operand(module, ref, COORDINATE),
+                   offset_at_level_zero(w, ref, &offset));
     add(&arguments, reference);
     add_offset(w, &arguments, ref, offset);
     return wgsl_native(w, reference ? "textureGatherCompare" : "textureGather", texture->element,
