@@ -82,10 +82,11 @@ static void grow_tokens(Preprocessor *preprocessor, SourcePosition position)
     if (compile->tokens.count >= LIMIT_TOKENS)
         preprocess_exceed_tokens(preprocessor, position);
     size_t capacity = compile->tokens.count ? (size_t)compile->tokens.count * STRIDE : FIRST_CAPACITY;
+    capacity = capacity > LIMIT_TOKENS / 2 ? LIMIT_TOKENS : capacity;
     size_t limit = compile->arena->limit;
     if (limit && capacity * sizeof(Token) > limit / 2)
         capacity = compile->tokens.count + 1; // only double
-    VEC_RESERVE(compile->arena, &compile->tokens, capacity < LIMIT_TOKENS ? capacity : LIMIT_TOKENS);
+    VEC_RESERVE(compile->arena, &compile->tokens, capacity);
 }
 
 Preprocessor *preprocessor_new(Sources *sources, WarningRules *rules, const KilnRequest *request)

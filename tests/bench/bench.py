@@ -53,7 +53,7 @@ def measure_scaling(folder: Path, _: bool) -> Table:
         sources = [write_files(folder / f"{name} {size}", generator(size)) for size in (count, 10 * count)]
         commands = [command_for("kiln", KILN, source, "compute", folder / "out.spv") for source in sources]
         row = [name, f"{count:,} to {10 * count:,}"]
-        for small, large in ([1000 * seconds(each) for each in commands], map(mebibytes, commands)):
+        for small, large in ([1000 * seconds(each, of_processor=True) for each in commands], map(mebibytes, commands)):
             row += [f"{small:.1f} to {large:.1f}", f"{large / small:.1f}"]
         table.append(row)
     return table

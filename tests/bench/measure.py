@@ -36,13 +36,13 @@ def command_for(compiler: str, program: str, source: Path, stage: str, output: P
     return [program, *["dxc"] * (compiler == "kiln"), "-spirv", "-Vd", "-T", profile, "-E", "main", str(source), "-Fo", str(output)]
 
 
-def seconds(command: list[str]) -> float:
-    """The best of 3 to 50 runs: as many as fit in a second."""
+def seconds(command: list[str], of_processor: bool = False) -> float:
+    """The best of 3 to 50 runs: as many as fit in a second. By the clock, or in processor time."""
     times: list[float] = []
     while len(times) < 3 or (sum(times) < 1 and len(times) < 50):
         start = time.perf_counter()
-        _, status = os.waitpid(os.posix_spawn(command[0], command, os.environ), 0)
-        times.append(time.perf_counter() - start)
+        _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
+        times.append(usage.ru_utime + usage.ru_stime if of_processor else time.perf_counter() - start)
         if status:
             raise SystemExit(f"this failed: {' '.join(command)}")
     return min(times)
