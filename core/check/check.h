@@ -104,6 +104,9 @@ bool check_is_prelude(Checker *c, const Decl *decl);
 // The prelude function that implements a row of the intrinsic table for this T.
 Ref check_intrinsic_function(Checker *c, const struct Intrinsic *intrinsic, const Type *subject);
 
+// What sizeof or alignof gives as a constant expression; -1 if only lowering can tell.
+int64_t check_natural_size(Checker *c, const Type *type, bool alignment);
+
 bool check_conforms(Checker *c, const Type *type, const Type *interface);
 
 typedef struct Conformer {

@@ -144,8 +144,14 @@ static Expr *operate(Context *x, const Expr *at, const Type *type, const Expr *l
     bool is_literal = left->is_literal && right->is_literal && result_scalar != SCALAR_BOOL;
     bool is_wide = is_literal && x->c->dialect->literals_adapt;
     int64_t a = left->integer, b = right->integer, value = 0;
-    if (!is_wide && (at->op == OPERATOR_SHIFT_LEFT || at->op == OPERATOR_SHIFT_RIGHT))
+    // HLSL uses only the count's low bits. slangc's constants are shifted out altogether.
+    bool is_shift = at->op == OPERATOR_SHIFT_LEFT || at->op == OPERATOR_SHIFT_RIGHT;
+    if (is_shift && x->c->dialect->is_slang && (uint64_t)b >= 64) {
+        a = at->op == OPERATOR_SHIFT_RIGHT && scalar_is_signed(scalar) && a < 0 ? -1 : 0;
+        b = 0;
+    } else if (is_shift && !x->c->dialect->is_slang && !is_wide) {
         b &= scalar_bits(scalar) - 1;
+    }
     Operator op = at->op == OPERATOR_BIT_NOT && scalar == SCALAR_BOOL ? OPERATOR_NOT : at->op;
     if (!constant_integer_operation(op, scalar_is_signed(scalar), a, b, &value))
         return NULL;
@@ -156,9 +162,14 @@ static Expr *operate(Context *x, const Expr *at, const Type *type, const Expr *l
 
 Expr *constant_fold(Context *x, Expr *expr)
 {
-    for (uint32_t i = 0; i < expr->count; i++)
-        if (!is_scalar_constant(expr->operands[i]))
+    for (uint32_t i = 0; i < expr->count; i++) {
+        const Expr *operand = expr->operands[i];
+        if (operand->kind == EXPR_LOCAL && is_scalar_constant(operand->variable->constant) &&
+            !operand->variable->constant->is_literal && operand->variable->constant->type == operand->type)
+            expr->operands[i] = operand->variable->constant;
+        else if (!is_scalar_constant(operand))
             return expr;
+    }
     if (expr->count == 0 || scalar_of(expr->type) == SCALAR_COUNT)
         return expr;
     Expr *result = NULL, *first = expr->operands[0];

@@ -154,9 +154,11 @@ static Extent natural_extent(Checker *c, const Type *type);
 static Extent repeated_extent(Checker *c, const Type *element, int64_t count)
 {
     Extent extent = natural_extent(c, element);
-    if (extent.size < 0 || count < 0 || __builtin_mul_overflow(extent.size, count, &extent.size) ||
-        extent.size > INT32_MAX)
+    int64_t stride = align_up(extent.size, extent.alignment), total = 0;
+    if (extent.size < 0 || count < 0 || __builtin_mul_overflow(stride, count, &total) || total > INT32_MAX)
         extent.size = -1;
+    else
+        extent.size = count ? total - stride + extent.size : 0;
     return extent;
 }
 
@@ -170,7 +172,8 @@ static Extent aggregate_extent(Checker *c, const Type *type)
         whole.size = align_up(whole.size, part.alignment) + part.size;
         whole.alignment = part.alignment > whole.alignment ? part.alignment : whole.alignment;
     }
-    whole.size = align_up(whole.size, whole.alignment);
+    if (!c->dialect->is_slang)
+        whole.size = align_up(whole.size, whole.alignment);
     return whole;
 }
 
@@ -178,7 +181,12 @@ static Extent natural_extent(Checker *c, const Type *type)
 {
     switch (type->kind) {
     case TYPE_VOID: return (Extent){0, 1};
-    case TYPE_SCALAR: return (Extent){scalar_bits(type->scalar) / 8, scalar_bits(type->scalar) / 8};
+    case TYPE_SCALAR: {
+        int64_t size =
+            type->scalar == SCALAR_BOOL && c->dialect->is_slang ? 1 : scalar_bits(type->scalar) / 8;
+        return (Extent){size, size};
+    }
+    case TYPE_NONE:
     case TYPE_POINTER: return (Extent){8, 8};
     case TYPE_ENUM: return natural_extent(c, type->element);
     case TYPE_VECTOR:
@@ -191,6 +199,12 @@ static Extent natural_extent(Checker *c, const Type *type)
     case TYPE_PACK: return type_is_handle(type) ? (Extent){-1, 1} : aggregate_extent(c, type);
     default: return (Extent){-1, 1};
     }
+}
+
+int64_t check_natural_size(Checker *c, const Type *type, bool alignment)
+{
+    Extent extent = natural_extent(c, type);
+    return extent.size >= 0 && alignment ? extent.alignment : extent.size;
 }
 
 static const Type *query_numeric(Checker *c, Functor functor, const Type *type)

@@ -26,6 +26,42 @@ const MemoryLayout *lower_natural_layout(Lowering *l, const IrType *type)
     return layout_of(l, type);
 }
 
+// Slang's sizeof leaves out the padding at the end, under every rule.
+static uint32_t unpadded_size(Lowering *l, const IrType *type, IrLayoutRule rule, IrMatrixOrder order)
+{
+    const MemoryLayout *layout = memory_layout(&l->layouts, type, rule, order);
+    if (type->count == 0 || rule == IR_LAYOUT_C)
+        return layout->size;
+    uint32_t last = type->count - 1;
+    if (type->kind == IR_TYPE_ARRAY)
+        return last * layout->stride + unpadded_size(l, type->element, rule, order);
+    if (type->kind != IR_TYPE_STRUCT)
+        return layout->size;
+    return layout->offsets[last] +
+           memory_layout(&l->layouts, type->fields[last].type, rule, type->fields[last].order)->size;
+}
+
+// As in slangc, a bool takes one byte where the checker answers, and four in an instance of a generic.
+uint32_t lower_size_of(Lowering *l, const Expr *expr)
+{
+    bool is_alignment = expr->kind == EXPR_ALIGN_OF;
+    IrLayoutRule rule =
+        expr->target ? lower_layout_rule(l, lower_concrete(l, expr->target)) : IR_LAYOUT_DEFAULT;
+    if (!expr->target && !expr->subject->symbolic && !l->frame->in_prelude) {
+        int64_t known = check_natural_size(l->checker, expr->subject, is_alignment);
+        if (known >= 0)
+            return (uint32_t)known;
+    }
+    const IrType *type = lower_type(l, lower_concrete(l, expr->subject));
+    const MemoryLayout *natural = lower_natural_layout(l, type);
+    if (expr->target && !rule)
+        rule = memory_default_rule(l->module, false);
+    if (is_alignment)
+        return rule ? memory_layout(&l->layouts, type, rule, IR_ORDER_DEFAULT)->alignment
+                    : natural->alignment;
+    return rule ? unpadded_size(l, type, rule, IR_ORDER_DEFAULT) : natural->size;
+}
+
 static Scalar integer_of(uint32_t bits, bool is_signed)
 {
     Scalar scalar = bits == 8 ? SCALAR_U8 : bits == 16 ? SCALAR_U16 : bits == 32 ? SCALAR_U32 : SCALAR_U64;

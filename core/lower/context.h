@@ -250,6 +250,7 @@ IrRef lower_intrinsic(Lowering *l, const Expr *expr);
 // bytes.c
 IrRef lower_bit_cast(Lowering *l, IrRef value, const IrType *type, IrMatrixOrder order);
 const MemoryLayout *lower_natural_layout(Lowering *l, const IrType *type);
+uint32_t lower_size_of(Lowering *l, const Expr *expr); // or the alignment
 IrRef lower_extract_bits(Lowering *l, IrRef storage, uint32_t offset, uint32_t width, Scalar scalar);
 IrRef lower_insert_bits(Lowering *l, IrRef storage, uint32_t offset, uint32_t width, IrRef value);
 

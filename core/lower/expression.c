@@ -170,18 +170,6 @@ static IrRef lower_aggregate_expression(Lowering *l, const Expr *expr, const Typ
     return lower_aggregate(l, members, expr->count, type);
 }
 
-static IrRef lower_size_of(Lowering *l, const Expr *expr, const Type *type)
-{
-    const IrType *subject = lower_type(l, lower_concrete(l, expr->subject));
-    const MemoryLayout *layout = lower_natural_layout(l, subject);
-    IrLayoutRule rule =
-        expr->target ? lower_layout_rule(l, lower_concrete(l, expr->target)) : IR_LAYOUT_DEFAULT;
-    if (rule)
-        layout = memory_layout(&l->layouts, subject, rule, IR_ORDER_DEFAULT);
-    return ir_number(l->module, lower_type(l, type),
-                     expr->kind == EXPR_SIZE_OF ? layout->size : layout->alignment);
-}
-
 static IrRef lower_is_expression(Lowering *l, const Expr *expr)
 {
     Value subject =
@@ -237,7 +225,7 @@ static IrRef lower_computed(Lowering *l, const Expr *expr, const Type *type)
     case EXPR_FLATTEN: return lower_flatten_expression(l, expr, type);
     case EXPR_AGGREGATE: return lower_aggregate_expression(l, expr, type);
     case EXPR_SIZE_OF:
-    case EXPR_ALIGN_OF: return lower_size_of(l, expr, type);
+    case EXPR_ALIGN_OF: return ir_number(l->module, lower_type(l, type), lower_size_of(l, expr));
     case EXPR_IS: return lower_is_expression(l, expr);
     case EXPR_ASSEMBLY: return lower_assembly(l, expr);
     default:
