@@ -125,7 +125,8 @@ static void place_parts(Varying *varying, uint32_t *location, uint32_t component
         place_parts(varying->members[i], location, component);
 }
 
-// Finds the first run of locations that all have room. `filled` counts the components in use at each.
+// Finds the first run of locations that all have the same room. `filled` counts the components in use at
+// each.
 static void pack(ProgramLayout *program, const Map *taken, Map *filled, const Varying *leaf)
 {
     uint32_t step = leaf->type->kind == IR_TYPE_ADDRESS || scalar_bits(leaf->type->scalar) == 64 ? 2 : 1;
@@ -136,11 +137,11 @@ static void pack(ProgramLayout *program, const Map *taken, Map *filled, const Va
     for (uint32_t location = 0; location - first < count; location++) {
         uint32_t used =
             map_get(taken, location) ? 4 : ((uint32_t)map_get(filled, location) + step - 1) / step * step;
-        component = used > component ? used : component;
-        if (used + width > 4) {
+        if (used + width > 4)
             first = location + 1;
-            component = 0;
-        }
+        else if (used != component)
+            first = location;
+        component = used;
     }
     for (uint32_t i = 0; i < count; i++)
         map_put(program->arena, filled, first + i, component + width);
