@@ -136,10 +136,22 @@ static bool field_has_default(const Field *field)
     return field->ref.decl && field->ref.decl->value;
 }
 
+static bool requires_default_constructor(Checker *c, const Type *opaque)
+{
+    FoundVec found = {0};
+    lookup_members(c, opaque, c->names.init, &found);
+    VEC_EACH (constructor, &found)
+        if (!constructor->ref.decl->parameters.count && !check_is_prelude(c, constructor->ref.decl))
+            return true;
+    return false;
+}
+
 bool type_needs_construction(Checker *c, const Type *type)
 {
     while (type->kind == TYPE_ARRAY)
         type = type->element;
+    if (c->dialect->is_slang && type_is_opaque(type) && !type_is_numeric(c, type))
+        return requires_default_constructor(c, type);
     if (!c->dialect->is_slang || type->kind != TYPE_STRUCT)
         return false;
     if (has_default_constructor(type))
@@ -234,8 +246,9 @@ Expr *construct_default(Context *x, const Type *type, Loc loc)
                      : NULL;
     if (call)
         return call;
-    return type_needs_construction(c, type) ? construct_members(x, type, (Arguments){0}, loc)
-                                            : expr_leaf(x, EXPR_ZERO, loc, type);
+    return type->kind == TYPE_STRUCT && type_needs_construction(c, type)
+               ? construct_members(x, type, (Arguments){0}, loc)
+               : expr_leaf(x, EXPR_ZERO, loc, type);
 }
 
 void construct_check_defaults(Checker *c, const Type *type)
@@ -255,12 +268,12 @@ void construct_check_defaults(Checker *c, const Type *type)
 static bool is_constructor_parameter(Context *x, const Type *type, const Field *field)
 {
     Decl *decl = field->ref.decl;
-    return !decl ||
-           (lookup_can_access(x, decl) && visibility_of(x->c, decl) >= visibility_of(x->c, type->decl));
+    return !decl || (!field->bit_width && lookup_can_access(x, decl) &&
+                     visibility_of(x->c, decl) >= visibility_of(x->c, type->decl));
 }
 
-// It takes the fields that are as visible as the struct, those of a base first. Those at the end may be left
-// out.
+// It takes the fields that are as visible as the struct and are not bit-fields, those of a base first. Those
+// at the end may be left out.
 static Expr *take_members(Context *x, const Type *type, Arguments *rest, Loc loc)
 {
     const FieldVec *fields = check_fields(x->c, type);
@@ -289,6 +302,9 @@ Expr *construct_member_wise(Context *x, const Type *type, Arguments arguments, L
 {
     if (!x->c->dialect->is_slang || struct_declares_constructor(type) || type_is_handle(type))
         return NULL;
+    // The members of an Optional are not what it is made from.
+    if (arguments.count == 1 && !x->in_prelude && type_is_prelude(x->c, type, "Optional"))
+        return convert(x, arguments.items[0], type);
     Expr *result = take_members(x, type, &arguments, loc);
     return arguments.count ? NULL : result;
 }

@@ -158,7 +158,9 @@ static Expr *read_member(Context *x, const Type *type, Arguments *rest, Loc loc)
 
 static bool is_c_style(Context *x, const Type *type)
 {
-    if (type_is_handle(type) || (check_is_prelude(x->c, type->decl) && struct_declares_constructor(type)))
+    if (type_is_handle(type) ||
+        (check_is_prelude(x->c, type->decl) &&
+         (struct_declares_constructor(type) || name_is(type->decl->name, "Optional"))))
         return false;
     Decl *first = NULL;
     VEC_EACH (each, &type->decl->members) {
@@ -190,7 +192,8 @@ static Expr *read_parts(Context *x, const Type *type, Arguments *rest, Loc loc)
     if (type->kind == TYPE_STRUCT || type->kind == TYPE_TUPLE) {
         const FieldVec *fields = check_fields(c, type);
         for (uint32_t i = 0; i < fields->count && rest->count; i++)
-            VEC_PUSH(c->arena, &parts, read_member(x, fields->items[i].type, rest, loc));
+            VEC_PUSH(c->arena, &parts,
+                     fields->items[i].bit_width ? NULL : read_member(x, fields->items[i].type, rest, loc));
         return construct_members(x, type, arguments_of(parts), loc);
     }
     const Type *part =

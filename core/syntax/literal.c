@@ -70,7 +70,8 @@ static const char *decode_integer(const char *digits, const char *end, unsigned 
 }
 
 // The digits from `digits` to `end`, which may hold a point, times 10 (or for base 16, 2) to the `exponent`.
-static double scale_digits(Arena *arena, const char *digits, const char *end, unsigned base, long exponent)
+static double scale_digits(Arena *arena, const char *digits, const char *end, unsigned base, long exponent,
+                           bool is_single)
 {
     enum { EXACT_DIGITS = 15, EXACT_POWER = 22 };
     uint64_t significand = 0;
@@ -100,7 +101,7 @@ static double scale_digits(Arena *arena, const char *digits, const char *end, un
         if (digit_value(*digits) < 16)
             text_add_char(&plain, *digits);
     text_printf(&plain, "%c%ld", base == 16 ? 'p' : 'e', exponent);
-    return strtod(plain.bytes, NULL);
+    return is_single ? (double)strtof(plain.bytes, NULL) : strtod(plain.bytes, NULL);
 }
 
 static const char *decode_float(Arena *arena, const char *digits, const char *end, unsigned base,
@@ -125,7 +126,8 @@ static const char *decode_float(Arena *arena, const char *digits, const char *en
     if (!match_suffix(suffix, float_suffixes, COUNT_OF(float_suffixes), number))
         return "is not a valid number";
     number->is_float = true;
-    number->real = is_infinite ? (double)INFINITY : scale_digits(arena, digits, end, base, exponent);
+    number->real = is_infinite ? (double)INFINITY
+                               : scale_digits(arena, digits, end, base, exponent, number->width == 'f');
     return NULL;
 }
 

@@ -51,6 +51,7 @@ TEST(floats_match_strtod)
         assert_null(decode(spelling, &number));
         assert_true(number.is_float && number.real == strtod(spelling, NULL));
     }
+    assert_true(!decode("8388608.5000000000000000001f", &number) && number.real == 8388609);
     assert_true(!decode("1.#INF", &number) && isinf(number.real));
     assert_true(!decode(".5hf", &number) && number.real == 0.5 && number.width == 'h');
 }
