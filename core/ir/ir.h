@@ -233,6 +233,7 @@ struct IrModule {
     VEC(IrEntryPoint *) entry_points;
     uint64_t ops_seen[(IR_OP_COUNT + 63) / 64]; // lets the pipeline skip a pass that has nothing to do
     bool has_derivatives;                       // whoever sets a `derivative_of` sets this too
+    bool has_locals;                            // whether the latest promotion left any
     bool keeps_fields;       // folding leaves reads of floats in structs, where a derivative may have to stop
     bool keeps_names;        // whether ir_name_value records anything
     struct IrTables *tables; // interned types and constants

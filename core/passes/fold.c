@@ -14,7 +14,7 @@ Folder folder_new(IrModule *module)
 
 void folder_release(Folder *f)
 {
-    ir_table_release(&f->joins.jumps);
+    joins_release(&f->joins);
     ir_table_release(&f->order);
     ir_table_release(&f->facts);
 }

@@ -1,5 +1,6 @@
 // Inlines from the entry points down. A callee is copied once for each call that is reached, and the
-// walk goes on inside the copy, so the work is linear in what comes out.
+// walk goes on inside the copy, so the work is linear in what comes out. One that is reached only
+// once is moved instead.
 
 #include "core/ir/clone.h"
 #include "core/options/options.h"
@@ -12,6 +13,8 @@ typedef enum Fact {
     FACT_RETURNS_EARLY = 2,
     FACT_NEEDS_CALLER = 4, // it uses memory that only an entry point can resolve
     FACT_QUEUED = 8,
+    FACT_USED = 16,
+    FACT_USED_AGAIN = 32, // once all its callers are inlined
 } Fact;
 
 typedef struct Inliner {
@@ -21,7 +24,8 @@ typedef struct Inliner {
     IrRef surveyed;
     bool (*wanted)(void *context, IrRef call);
     void *context;
-    IrRefs kept; // functions that are still called
+    IrRefs calls; // pairs of a caller and a callee, in the order of the callers
+    IrRefs kept;  // functions that are still called
 
     // The call in hand.
     IrRef scope, result_place, result;
@@ -47,6 +51,10 @@ static void survey(void *context, IrRef ref)
         else if (operand->op == IR_GLOBAL && operand->global->space == IR_SPACE_PRIVATE &&
                  ir_type_holds_handles(operand->type->element))
             add_facts(in, in->surveyed, FACT_NEEDS_CALLER);
+    }
+    if (inst->op == IR_CALL) {
+        VEC_PUSH(module->arena, &in->calls, in->surveyed);
+        VEC_PUSH(module->arena, &in->calls, ir_operand(module, ref, 0));
     }
     if (inst->op == IR_REQUIRE) // it may hold only for the caller's arguments
         add_facts(in, in->surveyed, FACT_NEEDS_CALLER);
@@ -91,6 +99,48 @@ static void open_scope(Inliner *in, const IrType *type)
     ir_insert_at_end(b, ir_block(in->module, in->scope, 0));
 }
 
+// A copy is better when arguments are constants, since it leaves out the branches that they rule out.
+static bool can_move(Inliner *in, IrRef call)
+{
+    uint32_t facts = facts_of(in, ir_operand(in->module, call, 0));
+    for (uint32_t i = 1; i < ir_inst(in->module, call)->count; i++)
+        if (ir_op(in->module, ir_operand(in->module, call, i)) == IR_CONSTANT)
+            return false;
+    return (facts & (FACT_USED | FACT_USED_AGAIN)) == FACT_USED;
+}
+
+static void adopt(void *context, IrRef ref)
+{
+    Inliner *in = context;
+    IrInst *inst = ir_inst(in->module, ref);
+    if (!inst->loc)
+        inst->loc = in->cloner.default_loc;
+    if (inst->op == IR_RETURN) {
+        ir_insert_before(&in->cloner.b, ref);
+        redirect_return(&in->cloner, ref);
+        ir_remove(in->module, ref);
+    }
+}
+
+static void move_body(Inliner *in, IrRef call, IrRef body)
+{
+    IrModule *module = in->module;
+    IrBuilder destination = in->cloner.b;
+    for (uint32_t i = 1; i < ir_inst(module, call)->count; i++)
+        ir_replace(module, ir_inst(module, body)->first, ir_operand(module, call, i));
+    ir_walk(module, body, adopt, in);
+    ir_move_from(&destination, ir_inst(module, body)->first);
+}
+
+static void copy_body(Inliner *in, IrRef call, IrRef body)
+{
+    IrRef parameter = ir_inst(in->module, body)->first;
+    for (uint32_t i = 1; i < ir_inst(in->module, call)->count;
+         i++, parameter = ir_next(in->module, parameter))
+        ir_clone_map(&in->cloner, parameter, ir_operand(in->module, call, i));
+    ir_clone_from(&in->cloner, parameter);
+}
+
 static void inline_call(Inliner *in, IrRef call)
 {
     IrModule *module = in->module;
@@ -100,15 +150,12 @@ static void inline_call(Inliner *in, IrRef call)
         report_fatal(module->compile, inst->loc, CODE_LIMIT, "inlining makes more than %d instructions",
                      INSTRUCTION_LIMIT);
 
-    IrRef parameter = ir_inst(module, ir_body(module, callee))->first;
-    for (uint32_t i = 1; i < inst->count; i++, parameter = ir_next(module, parameter))
-        ir_clone_map(&in->cloner, parameter, ir_operand(module, call, i));
     in->scope = in->result_place = in->result = IR_NONE;
     in->cloner.default_loc = inst->loc;
     ir_insert_before(&in->cloner.b, call);
     if (facts_of(in, callee) & FACT_RETURNS_EARLY)
         open_scope(in, inst->type);
-    ir_clone_from(&in->cloner, parameter);
+    (can_move(in, call) ? move_body : copy_body)(in, call, ir_body(module, callee));
 
     if (in->result) {
         ir_add_flags(module, in->result, inst->flags & IR_FLAG_PRECISE);
@@ -212,6 +259,19 @@ static bool must_inline(void *context, IrRef call)
     return false;
 }
 
+// Callers come last in the list, so each one's own count is complete before it is passed down.
+static void count_uses(Inliner *in)
+{
+    VEC_EACH (root, &in->kept)
+        add_facts(in, *root, FACT_USED);
+    for (uint32_t i = in->calls.count; i > 0; i -= 2) {
+        IrRef callee = in->calls.items[i - 1];
+        bool again =
+            facts_of(in, callee) & FACT_USED || facts_of(in, in->calls.items[i - 2]) & FACT_USED_AGAIN;
+        add_facts(in, callee, again ? FACT_USED | FACT_USED_AGAIN : FACT_USED);
+    }
+}
+
 void pass_inline(IrModule *module)
 {
     Inliner in;
@@ -223,6 +283,7 @@ void pass_inline(IrModule *module)
     }
     VEC_EACH (entry, &module->entry_points)
         keep(&in, (*entry)->function);
+    count_uses(&in);
     for (uint32_t i = 0; i < in.kept.count; i++)
         visit_block(&in, ir_body(module, in.kept.items[i]));
     finish(&in);

@@ -2,47 +2,77 @@
 
 #include "core/passes/join.h"
 
-IrRef join_of_jump(const IrModule *module, IrRef jump)
+#include <string.h>
+
+static uint32_t case_index(Joins *joins, IrRef block)
 {
+    IrModule *module = joins->jumps.module;
+    IrRef construct = ir_inst(module, block)->parent;
+    if (!map_get(&joins->case_numbers, block))
+        for (uint32_t i = 0; i < ir_block_count(module, construct); i++)
+            map_put(module->arena, &joins->case_numbers, ir_block(module, construct, i), i + 1);
+    return (uint32_t)map_get(&joins->case_numbers, block) - 1;
+}
+
+IrRef join_of_jump(Joins *joins, IrRef jump)
+{
+    const IrModule *module = joins->jumps.module;
     const IrInst *inst = ir_inst(module, jump);
-    IrRef construct = inst->operands[0];
     if (inst->op == IR_EXIT)
-        return construct;
-    if (inst->op != IR_FALLTHROUGH)
-        return ir_block(module, construct, inst->op == IR_CONTINUE);
-    uint32_t index = 0;
-    while (ir_block(module, construct, index) != inst->parent)
-        index++;
-    return ir_block(module, construct, index + 1);
+        return inst->operands[0];
+    return ir_block(module, inst->operands[0],
+                    inst->op == IR_FALLTHROUGH ? case_index(joins, inst->parent) + 1
+                                               : inst->op == IR_CONTINUE);
 }
 
 void joins_note(Joins *joins, IrRef jump)
 {
-    IrRef target = join_of_jump(joins->jumps.module, jump);
+    IrRef target = join_of_jump(joins, jump);
     ir_table_set(&joins->jumps, jump, ir_table_get(&joins->jumps, target));
     ir_table_set(&joins->jumps, target, jump);
 }
 
-Edge join_entry(const IrModule *module, IrRef block)
+// Counts on from the nearest earlier case that is known. That stays right while cases change in order.
+static uint32_t case_arguments(Joins *joins, IrRef construct, uint32_t index)
 {
+    IrModule *module = joins->jumps.module;
+    uint32_t known = index ? index - 1 : 0;
+    while (known && !map_get(&joins->case_arguments, ir_block(module, construct, known)))
+        known--;
+    uint32_t first = known ? (uint32_t)map_get(&joins->case_arguments, ir_block(module, construct, known))
+                           : 1 + ir_block_count(module, construct);
+    while (known < index) {
+        for (IrRef at = ir_inst(module, ir_block(module, construct, known))->first;
+             ir_op(module, at) == IR_PARAMETER; at = ir_next(module, at))
+            first++;
+        map_put(module->arena, &joins->case_arguments, ir_block(module, construct, ++known), first);
+    }
+    return first;
+}
+
+Edge join_entry(Joins *joins, IrRef block)
+{
+    const IrModule *module = joins->jumps.module;
     IrRef construct = ir_inst(module, block)->parent;
     if (ir_op(module, construct) == IR_LOOP && ir_block(module, construct, 0) == block)
         return (Edge){construct, 2};
-    if (ir_op(module, construct) != IR_SWITCH || ir_op(module, ir_inst(module, block)->first) != IR_PARAMETER)
+    if (ir_op(module, construct) != IR_SWITCH ||
+        ir_inst(module, construct)->count == 1 + ir_block_count(module, construct))
         return (Edge){0};
-    Edge edge = {construct, 1 + ir_block_count(module, construct)};
-    for (uint32_t i = 0; ir_block(module, construct, i) != block; i++)
-        for (IrRef at = ir_inst(module, ir_block(module, construct, i))->first;
-             ir_op(module, at) == IR_PARAMETER; at = ir_next(module, at))
-            edge.first++;
-    return edge;
+    return (Edge){construct, case_arguments(joins, construct, case_index(joins, block))};
+}
+
+void joins_release(Joins *joins)
+{
+    ir_table_release(&joins->jumps);
+    joins->case_numbers = joins->case_arguments = (Map){0};
 }
 
 void joins_read_edges(Joins *joins, IrRef target)
 {
     IrModule *module = joins->jumps.module;
     joins->edges.count = 0;
-    Edge entry = ir_op(module, target) == IR_BLOCK ? join_entry(module, target) : (Edge){0};
+    Edge entry = ir_op(module, target) == IR_BLOCK ? join_entry(joins, target) : (Edge){0};
     if (entry.from)
         VEC_PUSH(module->arena, &joins->edges, entry);
     for (IrRef jump = ir_table_get(&joins->jumps, target); jump; jump = ir_table_get(&joins->jumps, jump))
@@ -66,13 +96,14 @@ void joins_compact(Joins *joins)
     VEC_EACH (edge, &joins->edges) {
         IrInst *from = ir_inst(module, edge->from);
         uint32_t kept = edge->first;
-        for (uint32_t i = edge->first; i < from->count; i++) {
-            uint32_t receiver = i - edge->first;
-            if (receiver >= joins->receivers.count ||
-                ir_inst(module, joins->receivers.items[receiver])->parent)
-                from->operands[kept++] = from->operands[i];
+        uint32_t end = edge->first;
+        VEC_EACH (receiver, &joins->receivers) {
+            from->operands[kept] = from->operands[end++];
+            kept += ir_inst(module, *receiver)->parent != IR_NONE;
         }
-        from->count = kept;
+        if (kept < end)
+            memmove(from->operands + kept, from->operands + end, (from->count - end) * sizeof(IrRef));
+        from->count -= end - kept;
     }
 }
 
@@ -107,7 +138,7 @@ uint32_t receivers_read(Receivers *receivers, IrRef receiver)
 
 void receivers_release(Receivers *receivers)
 {
-    ir_table_release(&receivers->joins.jumps);
+    joins_release(&receivers->joins);
     ir_table_release(&receivers->targets);
     ir_table_release(&receivers->indices);
 }

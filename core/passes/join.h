@@ -13,16 +13,18 @@ typedef struct Edge {
 } Edge;
 
 typedef struct Joins {
-    IrTable jumps; // from a target to its latest jump, and from a jump to the one before
+    IrTable jumps;                    // from a target to its latest jump, and from a jump to the one before
+    Map case_numbers, case_arguments; // of case blocks: which it is, and where its arguments start
 
     // The join that was read last.
     IrRefs receivers;
     VEC(Edge) edges;
 } Joins;
 
-IrRef join_of_jump(const IrModule *module, IrRef jump); // the construct or block that it leads to
-Edge join_entry(const IrModule *module, IrRef block);   // from a loop to its body, or a switch to a case
+IrRef join_of_jump(Joins *joins, IrRef jump); // the construct or block that it leads to
+Edge join_entry(Joins *joins, IrRef block);   // from a loop to its body, or a switch to a case
 
+void joins_release(Joins *joins);
 void joins_note(Joins *joins, IrRef jump);
 void joins_read_edges(Joins *joins, IrRef target); // a construct or a block
 void joins_read(Joins *joins, IrRef target);       // its receivers too

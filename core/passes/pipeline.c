@@ -11,13 +11,20 @@
 #include <stdio.h>
 
 // What a step needs in order to run.
-typedef enum Need { ALWAYS, OPTIMIZING, DERIVATIVES, CALLS, LOOPS, REQUIREMENTS, WGSL } Need;
+typedef enum Need { ALWAYS, OPTIMIZING, DERIVATIVES, CALLS, LOCALS, LOOPS, REQUIREMENTS, WGSL } Need;
 
 typedef struct Step {
     char name[28];
     Need need;
     void (*run)(IrModule *module);
 } Step;
+
+static void promote_again(IrModule *module)
+{
+    pass_remove_dead_code(module);
+    pass_promote(module);
+    pass_fold(module);
+}
 
 static const Step steps[] = {
     {"define interface", ALWAYS, layout_define_interface},
@@ -35,9 +42,7 @@ static const Step steps[] = {
     // takes the arrays whose indices the first has made constant.
     {"promote", ALWAYS, pass_promote},
     {"fold", ALWAYS, pass_fold},
-    {"remove dead code", ALWAYS, pass_remove_dead_code},
-    {"promote again", ALWAYS, pass_promote},
-    {"fold again", ALWAYS, pass_fold},
+    {"promote again", LOCALS, promote_again},
     {"unroll", LOOPS, pass_unroll},
     {"remove dead code", ALWAYS, pass_remove_dead_code},
     {"report requirements", REQUIREMENTS, pass_report_requirements},
@@ -57,6 +62,7 @@ static bool is_met(const IrModule *module, Need need)
     case OPTIMIZING: return module->compile->options->optimization > 0;
     case DERIVATIVES: return module->has_derivatives || ir_module_has(module, IR_DETACH);
     case CALLS: return ir_module_has(module, IR_CALL);
+    case LOCALS: return module->has_locals;
     case LOOPS: return ir_module_has(module, IR_LOOP);
     case REQUIREMENTS: return ir_module_has(module, IR_REQUIRE);
     case WGSL: return module->compile->options->target == KILN_TARGET_WGSL;

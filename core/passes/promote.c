@@ -187,6 +187,7 @@ static void decide(Promoter *p, uint32_t index, uint32_t holder, uint8_t inherit
         holder = part->fate == FATE_SPLIT ? 0 : index;
     }
     part->holder = holder;
+    p->module->has_locals |= part->fate == FATE_MEMORY;
     uint32_t count = part->type->count;
     uint32_t children = holder ? part->children : children_of(p, index);
     for (uint32_t i = 0; children && i < count; i++)
@@ -431,6 +432,7 @@ void pass_promote(IrModule *module)
     VEC_PUSH(module->arena, &p.parts, (Part){0});
     VEC_PUSH(module->arena, &p.regions, (Region){0});
     VEC_PUSH(module->arena, &p.links, (Link){0});
+    module->has_locals = false;
     VEC_EACH (function, &module->functions)
         promote_function(&p, ir_body(module, *function));
     ir_table_release(&p.parts_of);

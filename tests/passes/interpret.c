@@ -69,6 +69,7 @@ static void run_switch(Interpreter *in, IrRef construct)
     IrModule *module = in->module;
     uint32_t count = ir_block_count(module, construct);
     uint32_t chosen = count;
+    Joins joins = {.jumps = {.module = module}};
     for (uint32_t i = 0; i < count; i++) {
         IrRef block = ir_block(module, construct, i);
         if (ir_operand(module, block, 0) == operand(in, construct, 0) ||
@@ -76,8 +77,8 @@ static void run_switch(Interpreter *in, IrRef construct)
             chosen = i;
     }
     in->jump = IR_NONE;
-    if (chosen < count && join_entry(module, ir_block(module, construct, chosen)).from)
-        carry(in, construct, join_entry(module, ir_block(module, construct, chosen)).first);
+    if (chosen < count && join_entry(&joins, ir_block(module, construct, chosen)).from)
+        carry(in, construct, join_entry(&joins, ir_block(module, construct, chosen)).first);
     while (chosen < count && (!in->jump || is_following(in, IR_FALLTHROUGH, construct)))
         run_block(in, ir_block(module, construct, chosen++));
 }

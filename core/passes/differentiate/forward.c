@@ -240,5 +240,5 @@ void differentiate_forward(Differentiator *d, IrRef function)
     visit_block(&f, ir_body(module, function));
     ir_table_release(&f.active);
     ir_table_release(&f.tangents);
-    ir_table_release(&f.joins.jumps);
+    joins_release(&f.joins);
 }

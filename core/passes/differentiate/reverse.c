@@ -24,16 +24,16 @@ static void mark_escapes(void *context, IrRef ref)
         ir_table_set(&r->escapes, at, true);
 }
 
-static bool overwrites_active(const Reverse *r, IrRef jump)
+static bool overwrites_active(Reverse *r, IrRef jump)
 {
-    IrRef at = ir_inst(r->module, join_of_jump(r->module, jump))->first;
+    IrRef at = ir_inst(r->module, join_of_jump(&r->joins, jump))->first;
     while (ir_op(r->module, at) == IR_PARAMETER && !ir_table_get(&r->active, at))
         at = ir_next(r->module, at);
     return ir_op(r->module, at) == IR_PARAMETER;
 }
 
 // Whether there is anything to undo in it: it holds, hands on or overwrites an active value.
-static bool matters(const Reverse *r, IrRef ref)
+static bool matters(Reverse *r, IrRef ref)
 {
     if (ir_op(r->module, ref) == IR_CONTINUE && overwrites_active(r, ref))
         return true;
@@ -79,7 +79,7 @@ static void undo_construct(Reverse *r, IrRef construct, TapeLoop *loop);
 static void undo_jump(Reverse *r, IrRef jump)
 {
     IrModule *module = r->module;
-    IrRef target = join_of_jump(module, jump);
+    IrRef target = join_of_jump(&r->joins, jump);
     adjoint_transfer(
         r, ir_op(module, target) == IR_BLOCK ? ir_inst(module, target)->first : ir_next(module, target),
         (Edge){jump, 1});
@@ -157,7 +157,7 @@ static void undo_switch(Reverse *r, IrRef construct, TapeLoop *loop)
     }
     for (uint32_t i = 0; i < ir_block_count(module, construct); i++) {
         IrRef block = ir_block(module, construct, i);
-        adjoint_transfer(r, ir_inst(module, block)->first, join_entry(module, block));
+        adjoint_transfer(r, ir_inst(module, block)->first, join_entry(&r->joins, block));
     }
 }
 
@@ -217,7 +217,7 @@ static void undo_loop(Reverse *r, IrRef construct, TapeLoop *outer)
     r->b = after_guard;
     undo_segment(r, &list, 0, end, loop);
     r->b = after_loop;
-    adjoint_transfer(r, ir_inst(module, body)->first, join_entry(module, body));
+    adjoint_transfer(r, ir_inst(module, body)->first, join_entry(&r->joins, body));
 }
 
 static void undo_construct(Reverse *r, IrRef construct, TapeLoop *loop)
@@ -240,6 +240,7 @@ void differentiate_reverse(Differentiator *d, IrRef function)
                  .b = {.module = module},
                  .tape = {.module = module, .body = body, .segment_of = empty, .recalled = empty},
                  .active = activity_find(module, function, IR_DERIVATIVE_BACKWARD),
+                 .joins = {.jumps = empty},
                  .adjoints = empty,
                  .escapes = empty};
     ir_walk(module, body, mark_escapes, &r);

@@ -10,6 +10,7 @@ typedef struct Reverse {
     IrModule *module;
     IrBuilder b; // the end of the reverse sweep
     Tape tape;
+    Joins joins;
     IrTable active;
     IrTable adjoints; // of a value, the local that sums its adjoint; of a local, that of its content
     IrTable escapes;  // constructs that may be left for somewhere other than their end
