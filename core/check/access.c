@@ -229,7 +229,8 @@ static Expr *check_index_operand(Context *x, Expr *index, const Type *size)
                         type_scalars(c, type_element(index->type)) & (SCALARS_FLOAT | SCALARS_UNSIGNED)
                             ? c->uint_type
                             : c->int_type);
-    if (index->kind == EXPR_CONSTANT && size && size->kind == TYPE_VALUE && size->value && !x->in_prelude &&
+    if (index->kind == EXPR_CONSTANT && size && size->kind == TYPE_VALUE &&
+        size->value > !c->dialect->is_slang && !x->in_prelude &&
         (index->integer < 0 || index->integer >= size->value) && !symbol_of(c, x->decl)->per_instance)
         return expr_error(x, index->loc, CODE_BAD_INDEX,
                           "the index %lld is out of range: there are %lld elements",

@@ -8,51 +8,57 @@ typedef struct ScalarName {
     char name[16];
     uint8_t scalar, flavor;
     uint8_t dialects;
+    bool is_distinct; // overloads tell it from the type that it is stored as
 } ScalarName;
 
 enum { BOTH = DIALECTS_SLANG | DIALECTS_HLSL };
 
 static const ScalarName scalar_names[] = {
-    {"float", SCALAR_F32, FLAVOR_PLAIN, BOTH},
-    {"int", SCALAR_I32, FLAVOR_PLAIN, BOTH},
-    {"uint", SCALAR_U32, FLAVOR_PLAIN, BOTH},
-    {"bool", SCALAR_BOOL, FLAVOR_PLAIN, BOTH},
-    {"half", SCALAR_F32, FLAVOR_HALF, BOTH},
-    {"double", SCALAR_F64, FLAVOR_PLAIN, BOTH},
-    {"dword", SCALAR_U32, FLAVOR_PLAIN, BOTH},
-    {"unsigned", SCALAR_U32, FLAVOR_PLAIN, BOTH},
-    {"int8_t", SCALAR_I8, FLAVOR_PLAIN, DIALECTS_SLANG},
-    {"uint8_t", SCALAR_U8, FLAVOR_PLAIN, DIALECTS_SLANG},
-    {"int16_t", SCALAR_I16, FLAVOR_PLAIN, BOTH},
-    {"uint16_t", SCALAR_U16, FLAVOR_PLAIN, BOTH},
-    {"int32_t", SCALAR_I32, FLAVOR_PLAIN, BOTH},
-    {"uint32_t", SCALAR_U32, FLAVOR_PLAIN, BOTH},
-    {"int64_t", SCALAR_I64, FLAVOR_PLAIN, BOTH},
-    {"uint64_t", SCALAR_U64, FLAVOR_PLAIN, BOTH},
-    {"intptr_t", SCALAR_I64, FLAVOR_PLAIN, DIALECTS_SLANG},
-    {"uintptr_t", SCALAR_U64, FLAVOR_PLAIN, DIALECTS_SLANG},
-    {"ssize_t", SCALAR_I64, FLAVOR_PLAIN, DIALECTS_SLANG},
-    {"size_t", SCALAR_U64, FLAVOR_PLAIN, DIALECTS_SLANG},
-    {"usize_t", SCALAR_U64, FLAVOR_PLAIN, DIALECTS_SLANG},
-    {"float16_t", SCALAR_F16, FLAVOR_PLAIN, BOTH},
-    {"float32_t", SCALAR_F32, FLAVOR_PLAIN, BOTH},
-    {"float64_t", SCALAR_F64, FLAVOR_PLAIN, BOTH},
-    {"min16float", SCALAR_F32, FLAVOR_MINIMUM, BOTH},
-    {"min10float", SCALAR_F32, FLAVOR_MINIMUM, BOTH},
-    {"min16int", SCALAR_I32, FLAVOR_MINIMUM, BOTH},
-    {"min12int", SCALAR_I32, FLAVOR_MINIMUM, BOTH},
-    {"min16uint", SCALAR_U32, FLAVOR_MINIMUM, BOTH},
-    {"int8_t4_packed", SCALAR_U32, FLAVOR_PACKED_SIGNED, BOTH},
-    {"uint8_t4_packed", SCALAR_U32, FLAVOR_PACKED_UNSIGNED, BOTH},
+    {"float", SCALAR_F32, FLAVOR_PLAIN, BOTH, false},
+    {"int", SCALAR_I32, FLAVOR_PLAIN, BOTH, false},
+    {"uint", SCALAR_U32, FLAVOR_PLAIN, BOTH, false},
+    {"bool", SCALAR_BOOL, FLAVOR_PLAIN, BOTH, false},
+    {"half", SCALAR_F32, FLAVOR_HALF, BOTH, false},
+    {"double", SCALAR_F64, FLAVOR_PLAIN, BOTH, false},
+    {"dword", SCALAR_U32, FLAVOR_PLAIN, BOTH, false},
+    {"unsigned", SCALAR_U32, FLAVOR_PLAIN, BOTH, false},
+    {"int8_t", SCALAR_I8, FLAVOR_PLAIN, DIALECTS_SLANG, false},
+    {"uint8_t", SCALAR_U8, FLAVOR_PLAIN, DIALECTS_SLANG, false},
+    {"int16_t", SCALAR_I16, FLAVOR_PLAIN, BOTH, false},
+    {"uint16_t", SCALAR_U16, FLAVOR_PLAIN, BOTH, false},
+    {"int32_t", SCALAR_I32, FLAVOR_PLAIN, BOTH, false},
+    {"uint32_t", SCALAR_U32, FLAVOR_PLAIN, BOTH, false},
+    {"int64_t", SCALAR_I64, FLAVOR_PLAIN, BOTH, false},
+    {"uint64_t", SCALAR_U64, FLAVOR_PLAIN, BOTH, false},
+    {"intptr_t", SCALAR_I64, FLAVOR_PLAIN, DIALECTS_SLANG, true},
+    {"uintptr_t", SCALAR_U64, FLAVOR_PLAIN, DIALECTS_SLANG, true},
+    {"ssize_t", SCALAR_I64, FLAVOR_PLAIN, DIALECTS_SLANG, false},
+    {"size_t", SCALAR_U64, FLAVOR_PLAIN, DIALECTS_SLANG, false},
+    {"usize_t", SCALAR_U64, FLAVOR_PLAIN, DIALECTS_SLANG, false},
+    {"float16_t", SCALAR_F16, FLAVOR_PLAIN, BOTH, false},
+    {"float32_t", SCALAR_F32, FLAVOR_PLAIN, BOTH, false},
+    {"float64_t", SCALAR_F64, FLAVOR_PLAIN, BOTH, false},
+    {"min16float", SCALAR_F32, FLAVOR_MINIMUM, BOTH, false},
+    {"min10float", SCALAR_F32, FLAVOR_MINIMUM, BOTH, true},
+    {"min16int", SCALAR_I32, FLAVOR_MINIMUM, BOTH, false},
+    {"min12int", SCALAR_I32, FLAVOR_MINIMUM, BOTH, true},
+    {"min16uint", SCALAR_U32, FLAVOR_MINIMUM, BOTH, false},
+    {"int8_t4_packed", SCALAR_U32, FLAVOR_PACKED_SIGNED, BOTH, false},
+    {"uint8_t4_packed", SCALAR_U32, FLAVOR_PACKED_UNSIGNED, BOTH, false},
 };
 
 static const Type *scalar_of_row(Checker *c, const ScalarName *row)
 {
-    if (!c->dialect->half_is_16_bit || (row->flavor != FLAVOR_HALF && row->flavor != FLAVOR_MINIMUM))
-        return type_flavored(c, row->scalar, row->flavor);
-    return type_scalar(c, row->scalar == SCALAR_F32   ? SCALAR_F16
-                          : row->scalar == SCALAR_I32 ? SCALAR_I16
-                                                      : SCALAR_U16);
+    Type type = {
+        .kind = TYPE_SCALAR, .scalar = row->scalar, .flavor = row->flavor, .index = row->is_distinct};
+    if (c->dialect->half_is_16_bit && (row->flavor == FLAVOR_HALF || row->flavor == FLAVOR_MINIMUM)) {
+        type.scalar = row->scalar == SCALAR_F32   ? SCALAR_F16
+                      : row->scalar == SCALAR_I32 ? SCALAR_I16
+                                                  : SCALAR_U16;
+        type.flavor = FLAVOR_PLAIN;
+        type.index += 2 * (row->flavor == FLAVOR_MINIMUM && !c->dialect->is_slang);
+    }
+    return type.flavor || type.index ? type_intern(c, &type) : type_scalar(c, type.scalar);
 }
 
 static bool is_size(char digit)

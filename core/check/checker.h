@@ -44,6 +44,7 @@ typedef struct Instance {
     Expr *initializer;
     const Annotation *annotations;
     Ref resolved;
+    int64_t value; // of an enum's case
     Progress initializer_progress;
     bool has_body, has_annotations;
 } Instance;
@@ -54,7 +55,8 @@ typedef struct Symbol {
     const TypeList *identity;               // its generic parameters, as arguments
     bool per_instance;                      // its bodies are checked for each list of arguments
     bool is_synthesized;                    // its type, signature, bases and body are given, not read
-    bool has_table, is_invalid;
+    bool has_table, is_invalid, is_being_searched;
+    const Name *used_name; // of `using space::name`
     Progress type_progress, bounds_progress, bases_progress;
     Map table;   // Name -> Entry
     Decl *scope; // of a namespace or module: the one declaration that holds the table for all
@@ -68,7 +70,7 @@ typedef struct Symbol {
     BoundVec bounds;
     TypeVec bases;
     FieldVec captures;
-    int64_t value;        // of an enum's case, or a field's place in its struct
+    int64_t value;        // a field's place in its struct
     uint32_t scalars;     // of an interface that marks built-in scalars
     const Type *argument; // of a generic parameter at module scope
     Decl *differential;
@@ -294,8 +296,12 @@ const Type *ref_type(Checker *c, Ref ref);     // what a type's declaration, or 
 const Type *ref_self_type(Checker *c, Ref aggregate);
 const TypeVec *decl_bases(Checker *c, Decl *decl);
 const Type *type_base(Checker *c, const Type *type); // the inherited struct, or NULL
-int64_t enum_case_value(Checker *c, Decl *enum_case);
+
 Ref ref_specialize(Checker *c, Ref general); // the specialization of a template that applies, or itself
+
+// enum.c
+int64_t enum_case_value(Checker *c, Decl *enum_case); // zero if it depends on a generic parameter
+int64_t enum_case_value_of(Checker *c, Ref enum_case);
 
 // signature.c
 bool signatures_take_the_same(const Signature *a, const Signature *b); // apart from `this`

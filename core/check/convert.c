@@ -71,7 +71,7 @@ Cost element_conversion_cost(Context *x, const Type *from, bool is_literal, cons
     bool are_numbers = type_scalars(x->c, from) && type_scalars(x->c, to);
     if (are_numbers && is_literal)
         return COST_TO_FLOAT;
-    return are_numbers && x->in_prelude ? COST_NARROWING : COST_IMPOSSIBLE;
+    return are_numbers && (x->in_prelude || to == x->c->bool_type) ? COST_NARROWING : COST_IMPOSSIBLE;
 }
 
 static bool fits_in(const Type *smaller, const Type *larger)

@@ -1,4 +1,4 @@
-// What declarations say: the types of variables and aliases, bases, fields, storage and the values of enums.
+// What declarations say: the types of variables and aliases, bases, fields and storage.
 
 #include "core/check/expression.h"
 
@@ -212,48 +212,6 @@ const Type *type_base(Checker *c, const Type *type)
             return base;
     }
     return NULL;
-}
-
-static void number_enum_cases(Checker *c, Decl *decl)
-{
-    const Type *underlying = decl_type(c, decl);
-    bool is_flags = decl_has(decl, "Flags");
-    int64_t next = is_flags;
-    VEC_EACH (each, &decl->members) {
-        Symbol *symbol = symbol_of(c, *each);
-        if ((*each)->kind != DECL_ENUM_CASE)
-            continue;
-        if ((*each)->value && symbol->type_progress == PROGRESS_NONE) {
-            symbol->type_progress = PROGRESS_STARTED;
-            Context x;
-            context_enter(&x, c, *each, NULL);
-            Expr *value = check_value(&x, (*each)->value);
-            const Type *known =
-                type_scalars(c, value->type) & SCALARS_FLOAT ? NULL : constant_as_type(&x, value);
-            if (known && known->kind == TYPE_VALUE)
-                symbol->value = constant_wrap(underlying->scalar, known->value);
-            else if (!expr_is_poison(value))
-                check_error(&x, value->loc, CODE_NOT_CONSTANT, "an enum's case needs a constant integer");
-            context_leave(&x);
-            symbol->type_progress = PROGRESS_DONE;
-        } else if (symbol->type_progress == PROGRESS_NONE) {
-            symbol->value = constant_wrap(underlying->scalar, next);
-            symbol->type_progress = PROGRESS_DONE;
-        }
-        next =
-            (int64_t)(is_flags && symbol->value ? (uint64_t)symbol->value * 2 : (uint64_t)symbol->value + 1);
-    }
-}
-
-int64_t enum_case_value(Checker *c, Decl *enum_case)
-{
-    Symbol *symbol = symbol_of(c, enum_case);
-    if (symbol->type_progress == PROGRESS_NONE)
-        number_enum_cases(c, enum_case->parent);
-    else if (symbol->type_progress == PROGRESS_STARTED)
-        report_error(c->compile, enum_case->loc, CODE_CYCLE, "'%s' is defined in terms of itself",
-                     enum_case->name->text);
-    return symbol->value;
 }
 
 static uint32_t read_bit_width(Checker *c, Ref field, const Type *type)

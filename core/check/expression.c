@@ -282,6 +282,13 @@ Expr *check_any(Context *x, const Node *node)
 
 Expr *expr_value(Context *x, Expr *expr)
 {
+    // In a template, T::member is taken for a value wherever one is needed.
+    if (expr->kind == EXPR_TYPE && expr->type->kind == TYPE_MEMBER && expr->type->symbolic &&
+        !decl_is_slang(x->c, x->decl)) {
+        Expr *value = expr_leaf(x, EXPR_TYPE_VALUE, expr->loc, x->c->int_type);
+        value->subject = expr->type;
+        return value;
+    }
     switch (expr->kind) {
     case EXPR_TYPE:
         return expr_error(x, expr->loc, CODE_NOT_A_VALUE, "'%s' is a type, not a value",

@@ -97,24 +97,28 @@ static void search_entries(Search *search, const Entry *entry)
     }
 }
 
-static Decl *using_target(Checker *c, Decl *using)
+// The namespace that a `using` opens, or from which it takes one name.
+static Decl *using_namespace(Checker *c, Decl *using)
 {
     Symbol *symbol = symbol_of(c, using);
-    if (symbol->type_progress == PROGRESS_NONE) {
-        symbol->type_progress = PROGRESS_STARTED;
-        Context x;
-        context_enter(&x, c, using, NULL);
-        Expr *target = check_any(&x, using->type);
-        if (target->kind == EXPR_NAMESPACE)
-            symbol->scope = target->ref.decl;
-        else if (target->kind == EXPR_OVERLOADS && target->overloads->found.count)
-            symbol->scope = target->overloads->found.items[0].ref.decl;
-        else if (target->kind == EXPR_GLOBAL || target->kind == EXPR_TYPE)
-            symbol->scope = target->kind == EXPR_TYPE ? target->type->decl : target->ref.decl;
-        else if (!expr_is_poison(target))
-            check_error(&x, using->loc, CODE_BAD_DECLARATION, "'using' must name a namespace");
-        context_leave(&x);
+    if (symbol->type_progress != PROGRESS_NONE)
+        return symbol->scope;
+    symbol->type_progress = PROGRESS_STARTED;
+    Context x;
+    context_enter(&x, c, using, NULL);
+    const Node *node = node_resolve(&x, using->type);
+    Expr *target = check_any(&x, node);
+    if (target->kind != EXPR_NAMESPACE && !c->dialect->is_slang &&
+        (node->kind == NODE_MEMBER || node->kind == NODE_GLOBAL_NAME)) {
+        symbol->used_name = node->name;
+        target = node->left ? check_any(&x, node->left) : NULL;
+        symbol->scope = !target ? c->prelude : target->kind == EXPR_NAMESPACE ? target->ref.decl : NULL;
+    } else if (target->kind == EXPR_NAMESPACE) {
+        symbol->scope = target->ref.decl;
+    } else if (!expr_is_poison(target)) {
+        check_error(&x, using->loc, CODE_BAD_DECLARATION, "'using' must name a namespace");
     }
+    context_leave(&x);
     return symbol->scope;
 }
 
@@ -122,15 +126,13 @@ static void search_namespace(Search *search, Decl *scope);
 
 static void search_using(Search *search, Decl *using)
 {
-    Checker *c = search->x->c;
-    Decl *target = using_target(c, using);
-    Symbol *symbol = symbol_of(c, using);
-    if (target && target->kind == DECL_NAMESPACE && !symbol->has_table) {
-        symbol->has_table = true; // namespaces may use each other
-        search_namespace(search, target);
-        symbol->has_table = false;
-    } else if (target && target->name == search->name)
-        search_entries(search, scope_find(c, target->parent, search->name));
+    Decl *namespace = using_namespace(search->x->c, using);
+    Symbol *symbol = using->symbol;
+    if (!namespace || symbol->is_being_searched || (symbol->used_name && symbol->used_name != search->name))
+        return;
+    symbol->is_being_searched = true; // namespaces may use each other
+    search_namespace(search, namespace);
+    symbol->is_being_searched = false;
 }
 
 static void search_namespace(Search *search, Decl *scope)

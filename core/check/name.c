@@ -112,6 +112,20 @@ static Expr *expr_generic_value(Context *x, Ref ref, Loc loc)
     return expr;
 }
 
+static Expr *expr_enum_case(Context *x, Ref ref, Loc loc)
+{
+    const Type *type = ref_type(x->c, (Ref){ref.decl->parent, ref.arguments, 0}),
+               *value = type_constant(x->c, ref);
+    // Among its own enum's cases, one is a plain integer.
+    if (x->decl->kind == DECL_ENUM_CASE && x->decl->parent == ref.decl->parent)
+        type = type->element;
+    if (value->kind == TYPE_VALUE)
+        return expr_integer(x, loc, type, value->value);
+    Expr *expr = expr_leaf(x, EXPR_TYPE_VALUE, loc, type);
+    expr->subject = value;
+    return expr;
+}
+
 Expr *expr_from_ref(Context *x, Ref ref, Expr *object, Loc loc)
 {
     Checker *c = x->c;
@@ -133,12 +147,7 @@ Expr *expr_from_ref(Context *x, Ref ref, Expr *object, Loc loc)
                                      loc);
         return decl_is_instance_member(decl) ? expr_stored_field(x, ref, object, loc)
                                              : expr_global(x, ref, object, loc);
-    case DECL_ENUM_CASE: {
-        // While its enum is still being numbered, a case of HLSL's is a plain integer.
-        const Type *type = ref_type(c, (Ref){decl->parent, ref.arguments, 0});
-        return expr_integer(x, loc, x->decl->parent == decl->parent ? type->element : type,
-                            enum_case_value(c, decl));
-    }
+    case DECL_ENUM_CASE: return expr_enum_case(x, ref, loc);
     case DECL_GENERIC_VALUE: return expr_generic_value(x, ref, loc);
     default: return expr_of_type(x, loc, ref_type(c, ref));
     }

@@ -212,6 +212,8 @@ const Type *type_reshape(Checker *c, const Type *shape, const Type *element)
 const Type *type_plain(Checker *c, const Type *type)
 {
     const Type *element = type_element(type);
+    if (element->kind == TYPE_SCALAR && element->index)
+        return type_reshape(c, type, type_flavored(c, element->scalar, element->flavor));
     if (element->flavor >= FLAVOR_UNORM)
         return type_reshape(c, type, type_scalar(c, element->scalar));
     return type->kind == TYPE_MATRIX && type->index ? type_reshape(c, type, element) : type;
@@ -291,8 +293,7 @@ uint32_t type_scalars(Checker *c, const Type *element)
     if (element->kind == TYPE_FUNCTOR && element->index == FUNCTOR_SCALAR)
         return SCALARS_ANY;
     uint32_t scalars = 0;
-    EACH_INTERFACE(interface, c, element)
-    {
+    EACH_INTERFACE (interface, c, element) {
         uint32_t marked = symbol_of(c, (*interface)->decl)->scalars;
         if (marked)
             scalars = scalars ? scalars & marked : marked;

@@ -29,7 +29,7 @@ typedef enum Derivative { DERIVATIVE_FORWARD = 1, DERIVATIVE_BACKWARD = 2 } Deri
 typedef enum TypeKind {
     TYPE_ERROR, // poison: the mistake is reported, and nothing more is said of it
     TYPE_VOID,
-    TYPE_SCALAR, // `scalar`, `flavor`
+    TYPE_SCALAR, // `scalar`, `flavor`; `index` tells apart names of one type that overloads differ by
     TYPE_VECTOR, // `element`, `count`
     TYPE_MATRIX, // `element`, `count` rows, `columns`; `index` is 1 if it is stated row_major, 2 column_major
     TYPE_ARRAY,  // `element`, `count` (NULL if it is unsized)

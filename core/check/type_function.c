@@ -80,8 +80,9 @@ const Type *type_constant(Checker *c, Ref constant)
                    type_is_opaque(constant.arguments->items[check_this_index(c, constant.decl)]);
     if (!is_open)
         constant = check_resolve(c, constant);
-    if (constant.decl->kind == DECL_ENUM_CASE)
-        return type_value(c, enum_case_value(c, constant.decl));
+    if (constant.decl->kind == DECL_ENUM_CASE && !constant.arguments->symbolic)
+        return type_value(c, enum_case_value_of(c, constant));
+    is_open |= constant.decl->kind == DECL_ENUM_CASE;
     if (is_open || check_storage(c, constant.decl) == STORAGE_SPECIALIZATION)
         return type_intern(
             c, &(Type){.kind = TYPE_CONSTANT, .decl = constant.decl, .arguments = constant.arguments});
