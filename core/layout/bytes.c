@@ -164,7 +164,8 @@ static bool begin(Bytes *bytes, ProgramLayout *program, IrBuilder *b, IrRef word
                      .words = words,
                      .offset = offset,
                      .first_word = ir_binary(b, IR_SHIFT_RIGHT, offset, ir_uint(b->module, 2)),
-                     .rule = program->is_slang ? IR_LAYOUT_SCALAR : IR_LAYOUT_C};
+                     .rule = memory_rule_of(
+                         b->module, &(IrType){.kind = IR_TYPE_BUFFER, .buffer = IR_BUFFER_BYTE_ADDRESS})};
     return true;
 }
 

@@ -168,18 +168,25 @@ static uint32_t array_count(const IrModule *module, const IrType *array)
     return (uint32_t)count;
 }
 
+Scalar memory_stored_scalar(const IrModule *module, Scalar scalar, IrLayoutRule rule)
+{
+    (void)module, (void)rule; // Slang's IR_LAYOUT_C wants SCALAR_U8
+    return scalar == SCALAR_BOOL ? SCALAR_U32 : scalar;
+}
+
 static MemoryLayout compute_layout(MemoryLayouts *layouts, const IrType *type, IrLayoutRule rule,
                                    IrMatrixOrder order)
 {
+    Scalar scalar = memory_stored_scalar(layouts->module, type->scalar, rule);
     switch (type->kind) {
-    case IR_TYPE_SCALAR: return vector_layout(&rules[rule], type->scalar, 1);
-    case IR_TYPE_VECTOR: return vector_layout(&rules[rule], type->scalar, type->count);
+    case IR_TYPE_SCALAR: return vector_layout(&rules[rule], scalar, 1);
+    case IR_TYPE_VECTOR: return vector_layout(&rules[rule], scalar, type->count);
     case IR_TYPE_ADDRESS: return vector_layout(&rules[rule], SCALAR_U64, 1);
     case IR_TYPE_STRUCT: return struct_layout(layouts, type, rule);
     case IR_TYPE_MATRIX: {
         bool by_rows = memory_is_row_major(layouts->module, order);
         uint32_t rows = type->count, columns = type->element->count;
-        MemoryLayout vector = vector_layout(&rules[rule], type->scalar, by_rows ? columns : rows);
+        MemoryLayout vector = vector_layout(&rules[rule], scalar, by_rows ? columns : rows);
         return sequence_layout(layouts, &rules[rule], vector, by_rows ? rows : columns);
     }
     case IR_TYPE_ARRAY: {
@@ -245,8 +252,11 @@ IrLayoutRule memory_rule_of(const IrModule *module, const IrType *type)
         bool is_natural = is_slang && module->compile->options->buffer_layout != BUFFER_RULES_C;
         return is_natural ? IR_LAYOUT_SCALAR : memory_default_rule(module, false);
     }
+    if (type->buffer == IR_BUFFER_BYTE_ADDRESS && is_slang)
+        return module->compile->options->buffer_layout == BUFFER_RULES_GL ? IR_LAYOUT_STD430
+                                                                          : IR_LAYOUT_SCALAR;
     if (type->buffer == IR_BUFFER_BYTE_ADDRESS)
-        return is_slang ? IR_LAYOUT_SCALAR : IR_LAYOUT_C;
+        return IR_LAYOUT_C;
     bool is_uniform = type->buffer == IR_BUFFER_CONSTANT || type->buffer == IR_BUFFER_PARAMETER_BLOCK;
     if (type->buffer == IR_BUFFER_TEXTURE && module->compile->options->buffer_layout == BUFFER_RULES_DX)
         is_uniform = true;

@@ -26,6 +26,9 @@ const MemoryLayout *memory_layout(MemoryLayouts *layouts, const IrType *type, Ir
 // The field's own type, unless it is a matrix of one row or column that the rule stores as an array.
 const IrType *memory_field_type(IrModule *module, const IrField *field, IrLayoutRule rule);
 
+// What memory holds for a scalar: itself, or an integer for a bool.
+Scalar memory_stored_scalar(const IrModule *module, Scalar scalar, IrLayoutRule rule);
+
 // The distance between consecutive values, as in an array or behind a pointer.
 uint32_t memory_stride(MemoryLayouts *layouts, const IrType *type, IrLayoutRule rule, IrMatrixOrder order);
 

@@ -118,6 +118,7 @@ typedef struct ProgramLayout {
     Map used_sets;
     uint32_t default_set;
 
+    Map ordered_types;  // structs whose matrices have been given their order
     Map shared_globals; // builtins, payloads and aliases
     Map heap_slots;     // by type
     VEC(Slot *) heaps;

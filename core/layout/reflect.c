@@ -319,7 +319,7 @@ static void write_block(Reflector *reflector, const Slot *slot)
                        .annotations = slot->annotations,
                        .slot = slot->members[0],
                        .rule = slot_rule(reflector->program, slot),
-                       .order = slot->type->order ? slot->type->order : slot->order};
+                       .order = slot->order};
     Usage container = {0}, element = usage_of(reflector, &content);
     use_own(&container, slot);
     if (slot->owns_set)

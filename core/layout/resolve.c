@@ -180,7 +180,7 @@ static IrRef byte_place(Resolver *resolver, IrRef ref, Path path)
 static IrRef buffer_stride(Resolver *resolver, const Slot *slot)
 {
     ProgramLayout *program = resolver->program;
-    IrMatrixOrder order = slot->type->order ? slot->type->order : slot->order;
+    IrMatrixOrder order = slot->order;
     return ir_uint(resolver->module,
                    memory_stride(&program->memory, slot->type->element, slot_rule(program, slot), order));
 }

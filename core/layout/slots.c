@@ -233,9 +233,34 @@ static void fill_block(ProgramLayout *program, Slot *slot)
     slot->owns_set = slot->type->buffer == IR_BUFFER_PARAMETER_BLOCK && has_bindings_in_set(slot);
 }
 
+// slangc's modules hold a matrix of integers or bools row by row, whatever order is asked for.
+static IrMatrixOrder order_of(const ProgramLayout *program, const IrType *type, IrMatrixOrder asked)
+{
+    while (type->kind == IR_TYPE_ARRAY)
+        type = type->element;
+    bool is_forced = program->is_slang && type->kind == IR_TYPE_MATRIX && !scalar_is_float(type->scalar);
+    return is_forced ? IR_ORDER_ROW_MAJOR : asked;
+}
+
+static void order_fields(ProgramLayout *program, const IrType *type)
+{
+    while (type->element)
+        type = type->element;
+    if (type->kind != IR_TYPE_STRUCT || map_get(&program->ordered_types, type->id))
+        return;
+    map_put(program->arena, &program->ordered_types, type->id, true);
+    for (uint32_t i = 0; i < type->count; i++) {
+        IrField *field = &type->fields[i];
+        field->order = order_of(program, field->type, field->order);
+        order_fields(program, field->type);
+    }
+}
+
 static void fill_slot(ProgramLayout *program, Slot *slot)
 {
     const IrType *type = slot->type;
+    if (type->kind == IR_TYPE_BUFFER)
+        slot->order = order_of(program, type->element, type->order ? type->order : slot->order);
     if (type->kind == IR_TYPE_STRUCT) {
         fill_struct(program, slot);
     } else if (type->kind == IR_TYPE_ARRAY) {
@@ -252,6 +277,8 @@ Slot *slot_new_scope(ProgramLayout *program, const char *name, IrField *fields, 
 {
     IrType *content = ir_type_struct(program->module, name_of(program->compile->names, name));
     ir_type_set_fields(program->module, content, fields, count);
+    if (program->is_slang)
+        order_fields(program, content);
     Slot *scope = new_slot(program, NULL, constant_buffer_of(program, content));
     scope->name = content->name;
     scope->space = space;

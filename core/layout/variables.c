@@ -249,7 +249,7 @@ static IrRef resource_global(ProgramLayout *program, const Slot *slot, const IrT
     global->is_constant = global->access == IR_ACCESS_READ || slot->space == IR_SPACE_HANDLE;
     if (slot->type->kind == IR_TYPE_BUFFER) {
         global->rule = slot_rule(program, slot);
-        global->order = slot->type->order ? slot->type->order : slot->order;
+        global->order = slot->order;
     }
     decorate_resource(program, slot, global);
     variable_decorate(program, ref, slot->annotations);
@@ -265,7 +265,7 @@ static const IrType *block_content(ProgramLayout *program, const Slot *slot)
     *field = (IrField){.name = name_of(program->compile->names, "value"),
                        .type = slot->data,
                        .loc = slot->loc,
-                       .order = slot->type->order ? slot->type->order : slot->order};
+                       .order = slot->order};
     IrType *wrapper = ir_type_struct(program->module, slot->name);
     ir_type_set_fields(program->module, wrapper, field, 1);
     return wrapper;
