@@ -319,7 +319,7 @@ Storage check_storage(Checker *c, Decl *variable)
         return flags & DECL_OUT ? STORAGE_OUTPUT : STORAGE_INPUT;
     if (flags & DECL_CONST && variable->value && !(flags & DECL_UNIFORM) && decl_is_slang(c, variable))
         return STORAGE_CONSTANT;
-    return STORAGE_PARAMETER;
+    return variable->value && decl_type(c, variable) == c->string ? STORAGE_CONSTANT : STORAGE_PARAMETER;
 }
 
 Expr *check_initializer(Checker *c, Ref variable)

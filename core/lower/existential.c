@@ -194,7 +194,7 @@ static void seal(Lowering *l, Existential *existential)
 
     IrField *fields = ARENA_ARRAY(l->arena, IrField, COMMON_FIELDS + existential->dynamic_types.count);
     uint32_t count = COMMON_FIELDS, size = stated_size(l, existential->type);
-    bool may_grow = size == 0 || !existential->is_open;
+    bool may_grow = size == 0;
     for (uint32_t i = 0; i < existential->dynamic_types.count; i++) {
         DynamicType *dynamic = existential->dynamic_types.items[i];
         const IrType *type = lower_type(l, dynamic->type);

@@ -259,6 +259,9 @@ static IrField lower_field(Lowering *l, const Field *field, const Type *storage,
 
 static const IrType *lower_struct(Lowering *l, const Type *type)
 {
+    if (type->kind == TYPE_STRUCT && type->decl->flags & DECL_EXTERN && type->decl->members.count == 0)
+        lower_fail(l, type->decl->loc, CODE_NO_DEFINITION, "'%s' is declared but never defined",
+                   type->decl->name->text);
     bool is_named = type->kind == TYPE_STRUCT && type->decl->name;
     IrType *result =
         ir_type_struct(l->module, is_named ? type->decl->name : name_of(l->compile->names, "Tuple"));
