@@ -34,6 +34,7 @@ static const Flag flags[] = {
     SETS("-spirv-builtin-format", FORM_SEPARATE, "builtin_format"),
     SETS("-spirv-fp-contract", FORM_SEPARATE, "fp_contract"),
     SETS("-spirv-debug-info-version", FORM_SEPARATE, "kernel_debug_set"),
+    SWITCH("-spec-const-info", "list_spec_constants"),
     SWITCH("-spirv-gen-kernel-arg-name-md", "kernel_arg_names"),
 
     // These are defaults, ask for checks, or concern variables, which Kiln does not describe.
@@ -47,7 +48,7 @@ static const Flag flags[] = {
     REFUSED("-spirv-text", FORM_ALONE),
     REFUSED("-to-text", FORM_ALONE),
     REFUSED("-to-binary", FORM_ALONE),
-    REFUSED("-spec-const-info", FORM_ALONE),
+
     REFUSED("-spirv-print-report", FORM_ALONE),
     REFUSED("-spirv-preserve-auxdata", FORM_ALONE),
     REFUSED("-spirv-mem2reg", FORM_JOINED),
@@ -124,7 +125,9 @@ static const char *extension_of(const char *path)
 static void choose_output(Parser *p, Job *job)
 {
     const char *input = p->input ? p->input : "-", *output = p->output;
-    if (!output && strcmp(input, "-") == 0)
+    bool lists = request_flag(p->request, "list_spec_constants");
+    p->reverse |= lists;
+    if (lists || (!output && strcmp(input, "-") == 0))
         output = "-";
     else if (!output)
         output = arena_printf(p->command->arena, "%.*s%s", (int)(extension_of(input) - input), input,
@@ -137,7 +140,7 @@ static void choose_output(Parser *p, Job *job)
     p->request->language = p->reverse ? KILN_LANGUAGE_SPIRV : KILN_LANGUAGE_LLVM;
     if (p->reverse)
         p->request->target =
-            strcmp(extension_of(output), ".ll") == 0 ? KILN_TARGET_LLVM : KILN_TARGET_LLVM_BITCODE;
+            lists || strcmp(extension_of(output), ".ll") == 0 ? KILN_TARGET_LLVM : KILN_TARGET_LLVM_BITCODE;
     else
         p->request->target = p->disassemble ? KILN_TARGET_SPIRV_ASM : KILN_TARGET_SPIRV;
 }

@@ -75,9 +75,13 @@ static KilnBytes translate_to_llvm(LlModule *module, KilnBytes input, bool as_te
     if (version < LL_OLDEST_VERSION)
         report_fatal(module->compile, 0, CODE_REQUEST,
                      "LLVM %u is older than %d, the oldest that Kiln writes", version, LL_OLDEST_VERSION);
-    kernel_from_spirv(module, input.data, input.size);
     Text out = {.arena = module->arena};
-    (as_text ? ll_write_text : ll_write_bitcode)(module, version, &out);
+    if (module->compile->options->list_spec_constants) {
+        kernel_list_spec_constants(module, input.data, input.size, &out);
+    } else {
+        kernel_from_spirv(module, input.data, input.size);
+        (as_text ? ll_write_text : ll_write_bitcode)(module, version, &out);
+    }
     return (KilnBytes){text_string(&out), out.length};
 }
 

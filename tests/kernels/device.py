@@ -2,10 +2,13 @@
 
 import ctypes
 import functools
+import json
 import os
 import random
+import sys
 import tempfile
 from array import array
+from pathlib import Path
 
 import tools
 
@@ -89,3 +92,7 @@ def execute_on_host(ir):
         output = array("I", bytes(4 * WORDS))
         ctypes.CDLL(library.name).test(address(INPUT), address(output))
     return list(output)
+
+
+if __name__ == "__main__":
+    print(json.dumps([execute(Path(path).read_bytes(), 16) for path in sys.argv[1:]]))

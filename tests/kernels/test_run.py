@@ -1,7 +1,9 @@
 """A translated kernel computes what its source does: OpenCL C as PoCL builds it, and LLVM IR as clang does."""
 
 import itertools
+import json
 import os
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -63,6 +65,18 @@ class Run(unittest.TestCase):
                 ir = reverse(forward(tools.clang(source, tools.newest(), "-O2")), SPELLINGS[1], 19 if 19 in tools.VERSIONS else 15, ".bc")
                 module = tools.run(tools.pocl() / "bin/llvm-spirv-19", POCL_LIMIT, stdin=ir)
                 self.assert_computes(module, device.execute(source.read_bytes(), 16), 16)
+
+    def test_pocl_uses_kiln_as_its_translator(self):
+        with tempfile.TemporaryDirectory() as folder:
+            script = Path(folder, "llvm-spirv")
+            script.write_text('#!/bin/sh\ntouch "$0.used"\nKILN_LLVM_VERSION=19 exec "$KILN" llvm-spirv "$@"\n')
+            script.chmod(0o755)
+            modules = [Path(folder, source.stem) for source in SOURCES]
+            for source, module in zip(SOURCES, modules):
+                module.write_bytes(forward(tools.clang(source, tools.newest(), "-O2")))
+            results = tools.run(sys.executable, device.__file__, *modules, POCL_PATH_LLVM_SPIRV=str(script), KILN=tools.KILN)
+            self.assertTrue(script.with_suffix(".used").exists())
+        self.assertTrue(json.loads(results) == [device.execute(source.read_bytes(), 16) for source in SOURCES])
 
     def check_ir(self, text):
         expected = device.execute_on_host(text)

@@ -136,6 +136,7 @@ static const char *friendly_signature(const LlValue *instruction)
     case SpvOpUConvert:
     case SpvOpSatConvertUToS:
     case SpvOpUMulExtended:
+    case SpvOpBitFieldUExtract:
     case SpvOpUDot:
     case SpvOpUDotAccSat: return "u";
     case SpvOpAtomicUMin:
@@ -144,6 +145,14 @@ static const char *friendly_signature(const LlValue *instruction)
     case SpvOpGroupUMax:
     case SpvOpGroupNonUniformUMin:
     case SpvOpGroupNonUniformUMax: return "iiu";
+    case SpvOpGroupNonUniformBroadcast:
+    case SpvOpGroupNonUniformShuffle:
+    case SpvOpGroupNonUniformShuffleXor:
+    case SpvOpGroupNonUniformShuffleUp:
+    case SpvOpGroupNonUniformShuffleDown:
+    case SpvOpBitFieldInsert: return "..u";
+    case SpvOpBitFieldSExtract: return ".u";
+    case SpvOpGroupNonUniformRotateKHR: return "...u";
     case SpvOpGroupAsyncCopy: return "i..u";
     case SpvOpImageWrite: return extends_with_zeros(instruction) ? "..u." : ".";
     default: return ".";

@@ -252,9 +252,9 @@ static LlGlobal *global_at(Lifter *l, const SpirvInstruction *instruction)
     return ll_as_global(value);
 }
 
-void kernel_from_spirv(LlModule *module, const void *bytes, size_t size)
+static void read_outline(Lifter *l, const void *bytes, size_t size)
 {
-    Lifter lifter = {.module = module, .arena = module->arena, .b = {.module = module}}, *l = &lifter;
+    LlModule *module = l->module;
     l->spirv = spirv_read(module->compile, bytes, size);
     l->slots = ARENA_ARRAY(l->arena, Slot, l->spirv->bound);
     VEC_EACH (each, &l->spirv->instructions) {
@@ -263,6 +263,32 @@ void kernel_from_spirv(LlModule *module, const void *bytes, size_t size)
     }
     if (!module->triple)
         ll_fail(module, CODE_KERNEL_INVALID, "the module has no OpMemoryModel");
+}
+
+void kernel_list_spec_constants(LlModule *module, const void *bytes, size_t size, Text *out)
+{
+    Lifter lifter = {.module = module, .arena = module->arena, .b = {.module = module}}, *l = &lifter;
+    read_outline(l, bytes, size);
+    Text lines = {.arena = l->arena};
+    uint32_t count = 0;
+    VEC_EACH (each, &l->spirv->instructions) {
+        const SpirvInstruction *id = lift_decoration(l, each->result, SpvDecorationSpecId);
+        if (!id || each->op < SpvOpSpecConstantTrue || each->op > SpvOpSpecConstant)
+            continue;
+        lift_move_to(l, each);
+        LlType *type = lift_type(l, each->type);
+        text_printf(&lines, "Spec const id = %u, size in bytes = %u, type = %c%u\n", id->operands[2],
+                    (type->bits + 7) / 8, ll_is_real(type) ? 'f' : 'i', type->bits);
+        count++;
+    }
+    text_printf(out, "Number of scalar specialization constants in the module = %u\n%s", count,
+                text_string(&lines));
+}
+
+void kernel_from_spirv(LlModule *module, const void *bytes, size_t size)
+{
+    Lifter lifter = {.module = module, .arena = module->arena, .b = {.module = module}}, *l = &lifter;
+    read_outline(l, bytes, size);
     lift_check_specializations(l);
 
     declare_globals(l);

@@ -7,4 +7,7 @@
 
 void kernel_from_spirv(LlModule *module, const void *bytes, size_t size);
 
+// In the words of llvm-spirv, which OpenCL runtimes parse.
+void kernel_list_spec_constants(LlModule *module, const void *bytes, size_t size, Text *out);
+
 #endif

@@ -73,7 +73,9 @@ static LlType *lift_handle(Lifter *l)
     if (handle.op == SpvOpTypeImage)
         handle.number_count = IMAGE_FIELDS;
 
-    if (l->module->compile->options->llvm_version >= LL_FIRST_TARGET_TYPE_VERSION)
+    // The libraries of OpenCL's runtimes take handles as pointers.
+    if (l->module->compile->options->llvm_version >= LL_FIRST_TARGET_TYPE_VERSION &&
+        (matrix || !builtin_wants_opencl(l->module)))
         return handle_target_type(l->module, &handle);
     return ll_pointer(l->module, handle_struct(l->module, &handle, builtin_wants_opencl(l->module)),
                       handle_address_space(&handle));
