@@ -133,6 +133,18 @@ static IrType spirv_type_pattern(Lowering *l, Handle handle, uint32_t first_oper
                     .operand_count = operands.count};
 }
 
+// Any generic arguments, an element type and then numbers, are the operands of the SPIR-V type.
+static IrType opaque_pattern(Lowering *l, Handle handle)
+{
+    uint32_t count = handle.arguments ? handle.arguments->count : 0;
+    IrRef *operands = ARENA_ARRAY(l->arena, IrRef, count);
+    for (uint32_t i = 0; i < count; i++)
+        operands[i] = i == 0 ? ir_type_operand(l->module, element_argument(l, handle))
+                             : ir_uint(l->module, value_argument(l, handle, i));
+    return (IrType){
+        .kind = IR_TYPE_OPAQUE, .opcode = number(handle, 0), .operands = operands, .operand_count = count};
+}
+
 static IrType handle_pattern(Lowering *l, const Type *type, Handle handle)
 {
     const Name *kind = handle.annotation->values[0].text;
@@ -155,7 +167,7 @@ static IrType handle_pattern(Lowering *l, const Type *type, Handle handle)
                         .count = value_argument(l, handle, 1),
                         .role = (IrRole)number(handle, 0)};
     if (name_is(kind, "opaque"))
-        return (IrType){.kind = IR_TYPE_OPAQUE, .opcode = number(handle, 0)};
+        return opaque_pattern(l, handle);
     if (name_is(kind, "address"))
         return (IrType){.kind = IR_TYPE_ADDRESS, .element = element_argument(l, handle)};
     if (name_is(kind, "spirv_type"))

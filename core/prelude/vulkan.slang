@@ -47,6 +47,8 @@ namespace vk {
     [__hlsl] [__handle(spirv_type)] struct SpirvType<let Opcode : uint, let Size : uint, let Alignment : uint, each Operands> {}
     [__hlsl] [__handle(spirv_opaque_type)] struct SpirvOpaqueType<let Opcode : uint, each Operands> {}
 
+    [__hlsl] typealias ext_result_id<T> = T;
+
     [__hlsl] void ext_execution_mode(uint mode) { spirv_asm { OpExecutionMode __entryPoint $mode }; }
 #each Suffix | Op
 #       | OpExecutionMode

@@ -117,6 +117,13 @@ static SpirvId import_set(Assembler *a, const char *name)
     return spirv_import(a->e->b, name);
 }
 
+static void require_scope(Emitter *e, IrRef scope)
+{
+    int64_t value;
+    if (e->target.vulkan_memory_model && ir_as_integer(e->module, scope, &value) && value == SpvScopeDevice)
+        spirv_require_capability(e->b, SpvCapabilityVulkanMemoryModelDeviceScope);
+}
+
 static SpirvId read_id(Assembler *a, SpirvKind kind)
 {
     Emitter *e = a->e;
@@ -134,7 +141,10 @@ static SpirvId read_id(Assembler *a, SpirvKind kind)
     switch (item->kind) {
     case IR_ASSEMBLY_STRING: return spirv_string(e->b, item->name->text, item->name->length);
 
-    case IR_ASSEMBLY_OPERAND: return emit_operand(e, a->ref, item->number);
+    case IR_ASSEMBLY_OPERAND:
+        if (kind == SPIRV_KIND_IdScope)
+            require_scope(e, ir_operand(e->module, a->ref, item->number));
+        return emit_operand(e, a->ref, item->number);
     default: return local_id(a, item);
     }
 }

@@ -15,11 +15,11 @@ void emit_required_by(Emitter *e, const Annotation *annotations)
     }
 }
 
-// These say where a member is, which the layout of a buffer or a stage interface decides.
+// These belong to the stage variable that a member becomes.
 static bool places_member(int64_t decoration)
 {
-    return decoration == SpvDecorationOffset || decoration == SpvDecorationLocation ||
-           decoration == SpvDecorationComponent || decoration == SpvDecorationBuiltIn;
+    return decoration == SpvDecorationLocation || decoration == SpvDecorationComponent ||
+           decoration == SpvDecorationBuiltIn;
 }
 
 static void write_decoration(Emitter *e, SpvOp op, const uint32_t *target, uint32_t count,
@@ -39,12 +39,14 @@ static void write_decoration(Emitter *e, SpvOp op, const uint32_t *target, uint3
 }
 
 void emit_stated_decorations(Emitter *e, const Annotation *annotations, const uint32_t *target,
-                             uint32_t count)
+                             uint32_t count, bool has_offset)
 {
     bool is_member = count == 2;
     emit_required_by(e, annotations);
     for (const Annotation *each = annotations; each; each = each->next) {
         if (each->count == 0 || (is_member && places_member(each->values[0].integer)))
+            continue;
+        if (has_offset && each->values[0].integer == SpvDecorationOffset)
             continue;
         if (name_is(each->name, "vk::ext_decorate"))
             write_decoration(e, is_member ? SpvOpMemberDecorate : SpvOpDecorate, target, count, each);

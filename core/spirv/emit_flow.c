@@ -400,7 +400,7 @@ static void emit_signature(Emitter *e, IrRef ref)
     uint32_t control = function->inlining == IR_INLINE_NEVER ? SpvFunctionControlDontInlineMask : 0;
     spirv_statement(e->b, SpvOpFunction, SPIRV_WORDS(types[0], e->function, control, signature));
     emit_name(e, e->function, function->name);
-    emit_stated_decorations(e, function->annotations, &e->function, 1);
+    emit_stated_decorations(e, function->annotations, &e->function, 1, false);
 
     parameter = ir_inst(e->module, function->body)->first;
     for (uint32_t i = 0; i < function->parameter_count;
@@ -409,7 +409,7 @@ static void emit_signature(Emitter *e, IrRef ref)
         SpirvId id = spirv_op(e->b, SpvOpFunctionParameter, types[i + 1], NULL, 0);
         e->values[parameter].id = id;
         emit_name(e, id, function->parameters[i].name);
-        emit_stated_decorations(e, function->parameters[i].annotations, &id, 1);
+        emit_stated_decorations(e, function->parameters[i].annotations, &id, 1, false);
         if (type->kind == IR_TYPE_PLACE)
             emit_aliasing(e, id, type->element);
         else if (type->kind == IR_TYPE_ADDRESS)

@@ -302,6 +302,7 @@ static const char *allowed_extension(const Emitter *e, const char *name)
         {"SPV_GOOGLE_decorate_string", "SPV_GOOGLE_hlsl_functionality1"},
     };
     if (options_allow_extension(e->options, name) ||
+        (e->debug && strcmp(name, "SPV_KHR_non_semantic_info") == 0) ||
         (e->options->vulkan_memory_model && strcmp(name, "SPV_KHR_vulkan_memory_model") == 0))
         return name;
     for (size_t i = 0; i < COUNT_OF(twins); i++)

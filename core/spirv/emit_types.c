@@ -84,13 +84,13 @@ static SpirvId struct_type(Emitter *e, const IrType *type)
     if (forward)
         spirv_define_pointer(e->b, forward, SpvStorageClassPhysicalStorageBuffer, id);
 
+    const LaidType *facts = spirv_laid_facts(e->laid, type);
     emit_name(e, id, type->name);
     for (uint32_t i = 0; i < type->count; i++) {
         if (type->fields[i].name && !e->options->strip_names)
             spirv_member_name(e->b, id, i, type->fields[i].name->text);
-        emit_stated_decorations(e, type->fields[i].annotations, SPIRV_WORDS(id, i));
+        emit_stated_decorations(e, type->fields[i].annotations, SPIRV_WORDS(id, i), facts != NULL);
     }
-    const LaidType *facts = spirv_laid_facts(e->laid, type);
     if (facts)
         decorate_layout(e, id, type, facts);
     return id;

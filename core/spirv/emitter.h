@@ -132,7 +132,7 @@ void emit_abort(Emitter *e, IrRef ref);
 void emit_required_by(Emitter *e, const Annotation *annotations);
 // Also does the above. The target is an id, or a struct and its member.
 void emit_stated_decorations(Emitter *e, const Annotation *annotations, const uint32_t *target,
-                             uint32_t count);
+                             uint32_t count, bool has_offset);
 
 // emit_debug.c: these do nothing without debug information.
 void emit_debug_module(Emitter *e);
