@@ -238,6 +238,8 @@ static Expr *initialize_nested(Context *x, const Type *type, Expr *list)
     if (!rest.count &&
         (!needs_constructor || check_is_prelude(x->c, type->decl) || type_needs_construction(x->c, type)))
         return construct_default(x, type, list->loc);
+    if (rest.count > 1 && !x->in_prelude && type_is_prelude(x->c, type, "Optional"))
+        return expr_optional(x, type, initialize_from_list(x, type->arguments->items[0], list), list->loc);
     Expr *result = initialize_by_constructor(x, type, rest, list->loc);
     if (result)
         return result;

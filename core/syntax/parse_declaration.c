@@ -341,6 +341,17 @@ static bool parse_common_form(Parser *p, Container container, const Modifiers *m
     }
 }
 
+// buffer Name {...}, uniform Name {...} and layout(...) in;
+static bool at_glsl_form(const Parser *p, const Modifiers *modifiers)
+{
+    if (!p->is_slang || !p->defers)
+        return false;
+    if (name_is(p->token.text, "buffer"))
+        return kind_at(p, p->loc + 2) == TOKEN_LEFT_BRACE;
+    return (modifiers->flags & (DECL_UNIFORM | DECL_IN | DECL_OUT) && followed_by(p, TOKEN_LEFT_BRACE)) ||
+           (at_keyword(p, KEYWORD_IN) && followed_by(p, TOKEN_SEMICOLON));
+}
+
 // declaration: { modifier } ( ';' | aggregate | a form with its own word | type { modifier } declarators )
 void parse_declaration(Parser *p, Container container, Modifier *attributes)
 {
@@ -351,6 +362,8 @@ void parse_declaration(Parser *p, Container container, Modifier *attributes)
         parse_aggregate_declaration(p, container, &modifiers);
     } else if (!accept_token(p, TOKEN_SEMICOLON) && !parse_common_form(p, container, &modifiers) &&
                !(p->is_slang && parse_slang_form(p, container, &modifiers))) {
+        if (at_glsl_form(p, &modifiers))
+            parser_refuse(p, "GLSL's syntax for blocks and layouts");
         if (!at(p, TOKEN_IDENTIFIER) && !at(p, TOKEN_SCOPE) && !at(p, TOKEN_LEFT_PAREN))
             parser_fail(p, "a declaration");
         Node *type = parse_type(p);
