@@ -165,7 +165,7 @@ static bool is_c_style(Context *x, const Type *type)
     Decl *first = NULL;
     VEC_EACH (each, &type->decl->members) {
         Decl *member = *each;
-        if (member->kind == DECL_CONSTRUCTOR && member->parameters.count)
+        if (member->kind == DECL_CONSTRUCTOR && member->parameters.count && !member->generics.count)
             return false;
         if (member->kind != DECL_VARIABLE || member->flags & DECL_STATIC)
             continue;
