@@ -188,6 +188,16 @@ static Annotation **append_word(Context *x, Annotation **link, const char *word)
     return &(*link)->next;
 }
 
+// The IR holds these types as plainer ones, but some layout rules tell them apart. NULL for any other.
+static const char *thinness_of(Checker *c, const Type *type)
+{
+    if (type->kind != TYPE_VECTOR && type->kind != TYPE_MATRIX)
+        return NULL;
+    if (type->count == type_value(c, 1))
+        return type->kind == TYPE_VECTOR ? "one_component" : "one_row";
+    return type->columns == type_value(c, 1) ? "one_column" : NULL;
+}
+
 // What a variable's flags and type say, where later stages see only annotations.
 static void append_implied(Context *x, Annotation **link, Ref variable)
 {
@@ -196,6 +206,9 @@ static void append_implied(Context *x, Annotation **link, Ref variable)
     const Type *type = check_variable_type(x->c, variable);
     while (type->kind == TYPE_ARRAY)
         type = type->element;
+    const char *thinness = thinness_of(x->c, type);
+    if (thinness)
+        link = append_word(x, link, thinness);
     if (type->kind == TYPE_MATRIX && type->index != ORDER_UNSTATED)
         append_word(x, link, type->index == ORDER_ROW_MAJOR ? "row_major" : "column_major");
 }

@@ -202,6 +202,7 @@ const Type *type_flavored(Checker *c, Scalar scalar, Flavor flavor);
 const Type *type_vector_of(Checker *c, const Type *element, const Type *count);
 const Type *type_matrix(Checker *c, const Type *element, const Type *rows, const Type *columns);
 
+const Type *type_array(Checker *c, const Type *element, const Type *count);
 const Type *type_pointer(Checker *c, const Type *element);
 const Type *type_pack(Checker *c, const Type *const *items, uint32_t count); // flattens packs among them
 const Type *type_tuple(Checker *c, const Type *pack);

@@ -3,6 +3,7 @@
 #include "core/check/expression.h"
 
 #include <string.h>
+#include <strings.h>
 
 static Node *parse_request_text(Context *x, const char *text)
 {
@@ -101,6 +102,40 @@ static KilnStage stage_of(Checker *c, Ref function, KilnStage requested)
     return KILN_STAGE_AUTO;
 }
 
+static bool holds_tessellation_factors(Checker *c, Ref holder, const Type *type)
+{
+    const Annotation *semantic =
+        holder.decl ? annotation_find(check_annotations(c, holder), "semantic") : NULL;
+    if (semantic &&
+        strncasecmp(semantic->values[0].text->text, "SV_TessFactor", strlen("SV_TessFactor")) == 0)
+        return true;
+    if (type->kind == TYPE_STRUCT)
+        VEC_EACH (field, check_fields(c, type))
+            if (holds_tessellation_factors(c, field->ref, field->type))
+                return true;
+    return false;
+}
+
+// Of several with one name, dxc takes the last that gives tessellation factors.
+static Ref choose_patch_function(Checker *c, Ref chosen)
+{
+    for (const Entry *entry = scope_find_user(c, chosen.decl->parent, chosen.decl->name); entry;
+         entry = entry->next) {
+        Ref candidate = ref_identity(c, entry->decl);
+        if (!is_definition(entry->decl) || candidate.arguments->count)
+            continue;
+        const Signature *signature = check_signature(c, candidate);
+        bool gives = holds_tessellation_factors(c, candidate, signature->result);
+        for (const Parameter *each = signature->parameters; each < signature->parameters + signature->count;
+             each++)
+            gives |= each->direction != DIRECTION_IN &&
+                     holds_tessellation_factors(c, (Ref){each->decl, candidate.arguments, 0}, each->type);
+        if (gives)
+            chosen = candidate;
+    }
+    return chosen;
+}
+
 static void add_entry_point(Context *x, Program *program, Ref function, KilnStage stage)
 {
     Checker *c = x->c;
@@ -111,7 +146,7 @@ static void add_entry_point(Context *x, Program *program, Ref function, KilnStag
         const TypeList *given = NULL;
         entry.patch_function = find_function(x, patch, &given);
         if (entry.patch_function.decl)
-            entry.patch_function = specialize(x, entry.patch_function, given);
+            entry.patch_function = specialize(x, choose_patch_function(c, entry.patch_function), given);
         else
             check_error(x, modifier_find(function.decl->modifiers, "patchconstantfunc")->loc,
                         CODE_UNDEFINED_NAME, "there is no function '%s'", patch);

@@ -88,7 +88,7 @@ struct Type {
 
 const Type *type_scalar(Checker *c, Scalar scalar);
 const Type *type_vector(Checker *c, const Type *element, uint32_t count);
-const Type *type_array(Checker *c, const Type *element, const Type *count);
+
 const Type *type_value(Checker *c, int64_t value);
 const TypeList *type_list(Checker *c, const Type *const *items, uint32_t count);
 

@@ -54,8 +54,7 @@ uint32_t lower_size_of(Lowering *l, const Expr *expr)
     }
     const IrType *type = lower_type(l, lower_concrete(l, expr->subject));
     const MemoryLayout *natural = lower_natural_layout(l, type);
-    if (expr->target && !rule)
-        rule = memory_default_rule(l->module, false);
+
     if (is_alignment)
         return rule ? memory_layout(&l->layouts, type, rule, IR_ORDER_DEFAULT)->alignment
                     : natural->alignment;

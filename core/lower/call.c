@@ -70,6 +70,13 @@ static IrRef root_of(Lowering *l, const Place *place)
     return place->kind == PLACE_MEMORY ? ir_place_root(l->module, place->ref) : IR_NONE;
 }
 
+static bool root_is_place(const Place *place)
+{
+    while (place->parent)
+        place = place->parent;
+    return place->kind != PLACE_VALUE;
+}
+
 // Memory that other invocations see is passed as it is, as both peers do, so that atomics and barriers
 // work through a parameter.
 static bool can_skip_copy(Lowering *l, const Call *call, uint32_t index)
@@ -112,7 +119,7 @@ static Place prepare_argument(Lowering *l, const Call *call, uint32_t index, con
     if (parameter->direction != DIRECTION_OUT || keeps_old)
         place_write(l, &copy, place_read(l, argument));
     bool is_constant = parameter->decl && parameter->decl->flags & DECL_CONST;
-    copy.parent = is_constant ? NULL : argument;
+    copy.parent = is_constant || !root_is_place(argument) ? NULL : argument;
     return copy;
 }
 

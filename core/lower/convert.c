@@ -144,8 +144,7 @@ IrRef lower_convert(Lowering *l, Value value, const Type *type)
         return lower_unwrap(l, value, type);
     if (result->kind == IR_TYPE_ADDRESS || source->kind == IR_TYPE_ADDRESS)
         return convert_address(l, value.ref, result);
-    if (lower_is_numeric(value.type) || lower_is_numeric(type))
-        return lower_flatten(l, &value, 1, type);
+
     return convert_members(l, value, type);
 }
 
@@ -162,7 +161,7 @@ static IrRef pack_fields(Lowering *l, const IrRef *members, uint32_t count, cons
         if (slot.index != NO_SLOT)
             packed[slot.index] =
                 width ? lower_insert_bits(l, packed[slot.index], slot.bit_offset, width, members[i])
-                      : lower_convert(l, (Value){members[i], fields->items[i].type}, slot.storage);
+                      : members[i];
     }
     return ir_build(&l->builder, IR_CONSTRUCT, result, packed, result->count);
 }

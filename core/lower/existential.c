@@ -282,6 +282,10 @@ static void finish_dynamic_type(Lowering *l, Existential *existential, const Dyn
     const IrType *type = existential->lowered;
     if (!dynamic->field)
         check_fit(l, existential, dynamic);
+    if (!dynamic->field && dynamic->differential && dynamic->wrap)
+        report_warning(l->compile, existential->loc, CODE_DERIVATIVE_LOST,
+                       "no derivative flows through a '%s', since the program keeps such values in memory",
+                       type_text(l->checker, existential->type));
     if (dynamic->wrap) {
         IrRef value = begin_helper(l, dynamic->wrap);
         IrRef *fields =

@@ -125,6 +125,8 @@ static Place lower_assign(Lowering *l, const Expr *expr)
     if (left_first)
         value = lower_exact(l, expr->operands[1]);
     place_write(l, &place, value);
+    if (place.kind == PLACE_BITS)
+        value = place_read(l, &place);
     return place_of_value(value.ref, value.type);
 }
 

@@ -95,11 +95,14 @@ Place place_field(Lowering *l, Place aggregate, uint32_t field)
 {
     const Field *declared = &check_fields(l->checker, aggregate.type)->items[field];
     FieldSlot slot = lower_field_slot(l, aggregate.type, field);
-    if (slot.index == NO_SLOT)
-        return place_of_value(ir_zero(l->module, lower_type(l, declared->type)), declared->type);
+    if (slot.index == NO_SLOT) { // it reads as zero, and forgets what is written
+        IrRef scratch = ir_local(&l->builder, lower_type(l, declared->type), NULL);
+        ir_store(&l->builder, scratch, ir_zero(l->module, lower_type(l, declared->type)));
+        return place_in_memory(scratch, declared->type);
+    }
     Place storage = member(l, aggregate, ir_int(l->module, (int32_t)slot.index), slot.storage);
     if (!declared->bit_width)
-        return place_convert(l, storage, declared->type);
+        return storage;
     Place bits = derive(l, PLACE_BITS, storage, declared->type);
     bits.bit_offset = slot.bit_offset;
     bits.bit_width = declared->bit_width;
@@ -343,8 +346,8 @@ static void write_derived(Lowering *l, const Place *place, IrRef value)
 
 void place_write(Lowering *l, const Place *place, Value value)
 {
-    if (place->kind == PLACE_VALUE) // a temporary
-        return;
+    if (place->kind == PLACE_VALUE)
+        report_internal(l->compile, l->builder.loc, "a value that is not in memory is written");
     IrRef address = place->kind == PLACE_MEMORY || lacks_setter(l, place) ? place_address(l, place) : IR_NONE;
     if (address)
         ir_store(&l->builder, address, lower_convert(l, value, place->type));

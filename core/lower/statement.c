@@ -170,9 +170,19 @@ static bool continues(const Stmt *stmt, const Stmt *loop)
     return continues(stmt->body, loop) || continues(stmt->otherwise, loop);
 }
 
-// Nothing may leave a continuing block, so a test that comes last stays in the body, and a `continue` reaches
-// it by leaving a scope.
-static void lower_do_body(Lowering *l, const Stmt *stmt, Target *target)
+static bool may_throw(const Expr *expr)
+{
+    if (!expr || expr->is_tried)
+        return expr != NULL;
+    for (uint32_t i = 0; i < expr->count; i++)
+        if (may_throw(expr->operands[i]))
+            return true;
+    return false;
+}
+
+// Nothing may leave a continuing block, so a test that comes last and a step that throws stay in the body,
+// and a `continue` reaches them by leaving a scope.
+static void lower_body_in_scope(Lowering *l, const Stmt *stmt, Target *target)
 {
     if (continues(stmt->body, stmt)) {
         target->body_scope = ir_scope(&l->builder);
@@ -183,8 +193,12 @@ static void lower_do_body(Lowering *l, const Stmt *stmt, Target *target)
         end_block(l, IR_EXIT, target->body_scope);
         resume_after(l, target->body_scope, true);
     }
-    if (!lower_is_unreachable(l))
+    if (lower_is_unreachable(l))
+        return;
+    if (stmt->tests_after)
         lower_loop_test(l, stmt->value, target->construct);
+    else
+        lower_discarded(l, stmt->step);
 }
 
 static void lower_loop(Lowering *l, const Stmt *stmt)
@@ -194,18 +208,18 @@ static void lower_loop(Lowering *l, const Stmt *stmt)
     Target target;
     push_target(l, &target, stmt, loop);
     enter_block(l, loop, 0);
-    if (stmt->tests_after) {
-        lower_do_body(l, stmt, &target);
-    } else {
+    bool step_throws = may_throw(stmt->step);
+    if (!stmt->tests_after)
         lower_loop_test(l, stmt->value, loop);
-        if (!lower_is_unreachable(l))
-            lower_scoped(l, stmt->body);
-    }
+    if (!lower_is_unreachable(l) && (stmt->tests_after || step_throws))
+        lower_body_in_scope(l, stmt, &target);
+    else if (!lower_is_unreachable(l))
+        lower_scoped(l, stmt->body);
     end_block(l, IR_CONTINUE, loop);
     pop_target(l);
 
     enter_block(l, loop, 1);
-    if (stmt->step)
+    if (stmt->step && !step_throws)
         lower_discarded(l, stmt->step);
     end_block(l, IR_REPEAT, loop);
     resume_after(l, loop, true);

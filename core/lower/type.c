@@ -193,28 +193,12 @@ static uint32_t pack_bit_fields(Lowering *l, const FieldVec *fields, uint32_t fi
     return end - first;
 }
 
-// Under D3D's rules, each column of a column-major matrix starts a register even if it is a single scalar,
-// and likewise each row. Such a matrix is stored as an array.
-static const Type *storage_type(Lowering *l, const Field *field)
-{
-    const Type *type = field->type;
-    if (type->kind != TYPE_MATRIX || !field->ref.decl ||
-        l->compile->options->buffer_layout != BUFFER_RULES_DX)
-        return type;
-    const Annotation *annotations = check_annotations(l->checker, field->ref);
-    Shape shape = lower_shape(l, type);
-    bool by_rows = memory_is_row_major(l->module, lower_matrix_order(annotations, field->ref.decl));
-    if ((by_rows ? shape.columns : shape.rows) > 1 || annotation_find(annotations, "semantic"))
-        return type;
-    return type_array(l->checker, type->element, by_rows ? type->count : type->columns);
-}
-
-// NULL if each field has an IR field of its own, and of its own type.
+// NULL if each field has an IR field of its own.
 static const FieldSlot *assign_slots(Lowering *l, const FieldVec *fields)
 {
     bool needs_slots = false;
     VEC_EACH (field, fields)
-        needs_slots |= field->bit_width != 0 || storage_type(l, field) != field->type;
+        needs_slots |= field->bit_width != 0;
     if (!needs_slots)
         return NULL;
 
@@ -225,7 +209,7 @@ static const FieldSlot *assign_slots(Lowering *l, const FieldVec *fields)
             slots[i++].index = NO_SLOT;
             continue;
         }
-        slots[i] = (FieldSlot){index, 0, storage_type(l, &fields->items[i])};
+        slots[i] = (FieldSlot){index, 0, fields->items[i].type};
         i += width ? pack_bit_fields(l, fields, i, index, slots) : 1;
         index++;
     }
