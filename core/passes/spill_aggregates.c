@@ -10,6 +10,26 @@ typedef struct Spiller {
     uint32_t clock;
 } Spiller;
 
+// Moves the extraction of a member out of the loops that its whole comes from outside of.
+static void hoist_member(IrModule *module, IrRef value)
+{
+    IrRef whole = ir_operand(module, value, 0);
+    if (ir_op(module, value) != IR_EXTRACT || ir_op(module, ir_operand(module, value, 1)) != IR_CONSTANT)
+        return;
+    hoist_member(module, whole);
+    IrRef home = ir_inst(module, whole)->parent;
+    IrRef outermost = IR_NONE;
+    for (IrRef at = value; home && ir_inst(module, at)->parent != home && at != ir_owner(module, whole);
+         at = ir_owner(module, at))
+        if (ir_op(module, ir_owner(module, at)) == IR_LOOP && ir_owner(module, at) != ir_owner(module, whole))
+            outermost = ir_owner(module, at);
+    if (outermost) {
+        IrBuilder b = {.module = module};
+        ir_insert_before(&b, outermost);
+        ir_move(&b, value);
+    }
+}
+
 static IrRef make_home(Spiller *s, IrRef value, IrRef user)
 {
     IrModule *module = s->module;
@@ -22,6 +42,8 @@ static IrRef make_home(Spiller *s, IrRef value, IrRef user)
         ir_table_set(&s->homes, value, table);
         return table;
     }
+
+    hoist_member(module, value);
 
     // A continuing block sees the body's parameters, but no local of the body.
     const IrInst *inst = ir_inst(module, value);

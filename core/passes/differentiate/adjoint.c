@@ -139,14 +139,18 @@ static void propagate_arithmetic(Reverse *r, IrRef ref, IrRef adjoint)
     }
 }
 
-// What an argument held when the call was made.
-static IrRef recall_argument(Reverse *r, IrRef call, IrRef argument)
+// What an argument held when the call was made; for a pointer, its pair.
+static IrRef recall_argument(Reverse *r, IrRef call, const Slot *slot, IrRef argument)
 {
-    IrBuilder forward = {.module = r->module};
+    IrModule *module = r->module;
+    IrRef previous = ir_inst(module, call)->previous;
+    IrBuilder forward = {.module = module};
     ir_insert_before(&forward, call);
     IrRef value = content_of(&forward, argument);
-    if (value != argument)
-        ir_table_set(&r->tape.segment_of, value, ir_table_get(&r->tape.segment_of, call));
+    if (slot->passing == PASSING_POINTER)
+        value = signature_pointer_pair(&forward, value, content_type(module, slot->counterpart));
+    for (IrRef at = ir_inst(module, call)->previous; at != previous; at = ir_inst(module, at)->previous)
+        ir_table_set(&r->tape.segment_of, at, ir_table_get(&r->tape.segment_of, call));
     return tape_recall(&r->tape, value);
 }
 
@@ -155,11 +159,9 @@ static IrRef argument_for_rule(Reverse *r, IrRef call, const Slot *slot, IrRef a
     const IrType *type = content_type(r->module, slot->counterpart);
     if (slot->direction == IR_OUT)
         return take(r, argument);
-    IrRef value = recall_argument(r, call, argument);
-    if (slot->passing == PASSING_PLAIN)
+    IrRef value = recall_argument(r, call, slot, argument);
+    if (slot->passing != PASSING_DIFFERENTIABLE)
         return value;
-    if (slot->passing == PASSING_POINTER)
-        return signature_pointer_pair(&r->b, value, type);
     IrRef adjoint = slot->direction == IR_IN_OUT ? take(r, argument) : zero_adjoint(r, argument);
     return IR_BUILD(&r->b, IR_CONSTRUCT, type, value, adjoint);
 }

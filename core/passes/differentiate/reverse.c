@@ -74,6 +74,24 @@ static IrRef was_reached(Reverse *r, IrRef construct, IrBuilder later, TapeLoop 
     return tape_read(&r->b, record, loop);
 }
 
+// Whether the forward sweep got past a construct. For a loop's test, its condition tells.
+static IrRef was_passed(Reverse *r, IrRef construct, IrBuilder later, TapeLoop *loop)
+{
+    IrModule *module = r->module;
+    bool is_test = ir_op(module, construct) == IR_IF;
+    bool passes[2] = {0};
+    for (uint32_t i = 0; is_test && i < 2; i++) {
+        IR_EACH (each, module, ir_block(module, construct, i)) {
+            is_test &= !ir_table_get(&r->escapes, each);
+            passes[i] = ir_op(module, each) == IR_EXIT && ir_operand(module, each, 0) == construct;
+        }
+    }
+    if (!is_test || passes[0] == passes[1])
+        return was_reached(r, construct, later, loop);
+    IrRef condition = tape_recall(&r->tape, ir_operand(module, construct, 0));
+    return passes[0] ? condition : ir_unary(&r->b, IR_NOT, condition);
+}
+
 static void undo_construct(Reverse *r, IrRef construct, TapeLoop *loop);
 
 static void undo_jump(Reverse *r, IrRef jump)
@@ -108,7 +126,7 @@ static void undo_segment(Reverse *r, const IrRefs *list, uint32_t start, uint32_
             construct--;
         IrBuilder later = {.module = module};
         ir_insert_before(&later, list->items[end]);
-        IrBuilder after = begin_guard(r, was_reached(r, list->items[construct], later, loop));
+        IrBuilder after = begin_guard(r, was_passed(r, list->items[construct], later, loop));
         compile_enter(module->compile, later.loc);
         undo_segment(r, list, end, open_segment(r, list, end, loop), loop);
         compile_leave(module->compile);

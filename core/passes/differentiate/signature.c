@@ -125,6 +125,28 @@ IrRef signature_declare_backward(IrModule *module, IrRef primal, IrRef forward)
     return backward;
 }
 
+// A function that computes a pointer says with its forward rule how to compute the differential.
+static IrRef differential_of_call(IrBuilder *b, IrRef call)
+{
+    IrModule *module = b->module;
+    IrRef callee = ir_operand(module, call, 0);
+    IrRef rule = ir_inst(module, callee)->function->custom_derivatives[IR_DERIVATIVE_FORWARD];
+    Signature signature =
+        rule ? signature_match(module, callee, rule, IR_DERIVATIVE_FORWARD) : (Signature){0};
+    if (signature.result.passing == PASSING_PLAIN)
+        return IR_NONE;
+    IrRef *arguments = ARENA_ARRAY(module->arena, IrRef, signature.count);
+    for (uint32_t i = 0; i < signature.count; i++) {
+        const Slot *slot = &signature.slots[i];
+        arguments[i] = ir_operand(module, call, 1 + i);
+        if (slot->is_place || is_place(module, slot->counterpart))
+            return IR_NONE;
+        if (slot->passing != PASSING_PLAIN)
+            arguments[i] = signature_pointer_pair(b, arguments[i], ir_type_of(module, slot->counterpart));
+    }
+    return ir_extract(b, ir_call(b, rule, arguments, signature.count), PAIR_DIFFERENTIAL);
+}
+
 // A pointer reaches a rule from a pair's primal half, so its differential is the same part of the other.
 static IrRef pointer_differential(IrBuilder *b, IrRef value)
 {
@@ -132,9 +154,11 @@ static IrRef pointer_differential(IrBuilder *b, IrRef value)
     IrRef whole = ir_operand(module, value, 0);
     if (ir_op(module, value) == IR_DETACH)
         return pointer_differential(b, whole);
+    if (ir_op(module, value) == IR_CALL)
+        return differential_of_call(b, value);
     if (ir_op(module, value) != IR_EXTRACT)
         return IR_NONE;
-    if (ir_op(module, whole) == IR_PARAMETER &&
+    if ((ir_op(module, whole) == IR_PARAMETER || ir_op(module, whole) == IR_CALL) &&
         is_pair_of(ir_type_of(module, whole), ir_type_of(module, value)))
         return ir_extract(b, whole, PAIR_DIFFERENTIAL);
     IrRef outer = pointer_differential(b, whole);
@@ -145,8 +169,8 @@ IrRef signature_pointer_pair(IrBuilder *b, IrRef value, const IrType *pair)
 {
     IrRef differential = pointer_differential(b, value);
     if (!differential || ir_type_of(b->module, differential) != pair->fields[PAIR_DIFFERENTIAL].type)
-        report_fatal(
-            b->module->compile, b->loc, CODE_UNSUPPORTED,
-            "a differentiable pointer must come straight from a parameter of the differentiated function");
+        report_fatal(b->module->compile, b->loc, CODE_UNSUPPORTED,
+                     "a differentiable pointer must come from a parameter, or from a function with a forward "
+                     "derivative");
     return IR_BUILD(b, IR_CONSTRUCT, pair, value, differential);
 }

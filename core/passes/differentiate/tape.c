@@ -100,14 +100,41 @@ static IrRef record(Tape *tape, IrRef value)
     return tape_read(&b, record, loop);
 }
 
+// A counter that moves by a constant step follows from the number of the iteration. Otherwise IR_NONE.
+static IrRef recompute_counter(Tape *tape, IrRef value)
+{
+    IrModule *module = tape->module;
+    const IrInst *inst = ir_inst(module, value);
+    const TapeLoop *loop = segment_of(tape, value)->loop;
+    if (!loop || inst->op != IR_PARAMETER || inst->parent != ir_block(module, loop->loop, 0) ||
+        inst->type->kind != IR_TYPE_SCALAR || !scalar_is_integer(inst->type->scalar))
+        return IR_NONE;
+    uint32_t index = 0;
+    for (IrRef at = inst->previous; at; at = ir_inst(module, at)->previous)
+        index++;
+    IrRef next = ir_operand(module, ir_terminator(module, ir_block(module, loop->loop, 1)), 1 + index);
+    IrOp op = ir_op(module, next);
+    IrRef step = ir_operand(module, next, 1);
+    if ((op != IR_ADD && op != IR_SUBTRACT) || ir_operand(module, next, 0) != value ||
+        !ir_is_constant(module, step))
+        return IR_NONE;
+    IrRef start = tape_recall(tape, ir_operand(module, loop->loop, 2 + index));
+    IrBuilder b = tape_prologue(tape, value);
+    return ir_binary(&b, op, start,
+                     ir_binary(&b, IR_MULTIPLY, ir_convert(&b, loop->index, inst->type->scalar), step));
+}
+
 IrRef tape_recall(Tape *tape, IrRef value)
 {
     if (!ir_inst(tape->module, value)->parent || segment_of(tape, value)->is_first)
         return value;
-    if (!ir_table_get(&tape->recalled, value))
-        ir_table_set(&tape->recalled, value,
-                     recomputes(tape, value) ? recompute(tape, value) : record(tape, value));
-    return ir_table_get(&tape->recalled, value);
+    IrRef recalled = ir_table_get(&tape->recalled, value);
+    if (!recalled)
+        recalled = recomputes(tape, value) ? recompute(tape, value) : recompute_counter(tape, value);
+    if (!recalled)
+        recalled = record(tape, value);
+    ir_table_set(&tape->recalled, value, recalled);
+    return recalled;
 }
 
 void tape_finish(Tape *tape)
