@@ -11,7 +11,7 @@ enum { INSTRUCTION_LIMIT = 8000000 };
 typedef enum Fact {
     FACT_KNOWN = 1,
     FACT_RETURNS_EARLY = 2,
-    FACT_NEEDS_CALLER = 4, // it uses memory that only an entry point can resolve
+    FACT_NEEDS_CALLER = 4, // it can be compiled only as a part of its caller
     FACT_QUEUED = 8,
     FACT_USED = 16,
     FACT_USED_AGAIN = 32, // once all its callers are inlined
@@ -36,6 +36,17 @@ static void add_facts(Inliner *in, IrRef function, uint32_t facts)
     ir_table_set(&in->facts, function, ir_table_get(&in->facts, function) | facts);
 }
 
+// Whether it may be valid only for the caller's arguments, as when a texture's offset must be a constant.
+static bool depends_on_arguments(const IrModule *module, IrRef ref)
+{
+    enum { SAMPLE_OFFSET = 8, GATHER_OFFSET = 5 };
+    IrOp op = ir_op(module, ref);
+    if (op != IR_IMAGE_SAMPLE && op != IR_IMAGE_GATHER)
+        return op == IR_REQUIRE;
+    IrRef offset = ir_operand(module, ref, op == IR_IMAGE_SAMPLE ? SAMPLE_OFFSET : GATHER_OFFSET);
+    return offset && !ir_is_constant(module, offset);
+}
+
 static void survey(void *context, IrRef ref)
 {
     Inliner *in = context;
@@ -56,7 +67,7 @@ static void survey(void *context, IrRef ref)
         VEC_PUSH(module->arena, &in->calls, in->surveyed);
         VEC_PUSH(module->arena, &in->calls, ir_operand(module, ref, 0));
     }
-    if (inst->op == IR_REQUIRE) // it may hold only for the caller's arguments
+    if (depends_on_arguments(module, ref))
         add_facts(in, in->surveyed, FACT_NEEDS_CALLER);
 }
 
