@@ -170,8 +170,9 @@ static uint32_t array_count(const IrModule *module, const IrType *array)
 
 Scalar memory_stored_scalar(const IrModule *module, Scalar scalar, IrLayoutRule rule)
 {
-    (void)module, (void)rule; // Slang's IR_LAYOUT_C wants SCALAR_U8
-    return scalar == SCALAR_BOOL ? SCALAR_U32 : scalar;
+    if (scalar != SCALAR_BOOL)
+        return scalar;
+    return rule == IR_LAYOUT_C && module->compile->dialect->is_slang ? SCALAR_U8 : SCALAR_U32;
 }
 
 static MemoryLayout compute_layout(MemoryLayouts *layouts, const IrType *type, IrLayoutRule rule,

@@ -57,7 +57,10 @@ static const IrType *lay_out_array(LaidTypes *laid, const IrType *type, IrLayout
                                    IrMatrixOrder order)
 {
     LaidType facts = {.stride = memory_layout(&laid->layouts, type, rule, order)->stride};
-    if (facts.stride == 0) // of empty structs
+    // No stride may be 0, so an array of empty structs is itself an empty struct where it can be.
+    if (facts.stride == 0 && type->count)
+        return new_type(laid, IR_TYPE_STRUCT, NULL, facts);
+    if (facts.stride == 0)
         facts.stride = 16;
     IrType *twin = new_type(laid, IR_TYPE_ARRAY, NULL, facts);
     twin->element = lay_out(laid, type->element, rule, order);
@@ -72,7 +75,7 @@ static const IrType *lay_out_matrix(LaidTypes *laid, const IrType *type, IrLayou
     LaidType facts = {.stride = memory_layout(&laid->layouts, type, rule, order)->stride,
                       .is_transposed = !memory_is_row_major(laid->module, order)};
     uint32_t rows = type->count, columns = type->element->count;
-    Scalar scalar = type->scalar == SCALAR_BOOL ? SCALAR_U32 : type->scalar;
+    Scalar scalar = memory_stored_scalar(laid->module, type->scalar, rule);
     IrType *twin = new_type(laid, IR_TYPE_ARRAY, NULL, facts);
     twin->element = ir_type_vector(laid->module, scalar, facts.is_transposed ? rows : columns);
     twin->count = facts.is_transposed ? columns : rows;
@@ -90,7 +93,8 @@ static const IrType *make_twin(LaidTypes *laid, const IrType *type, IrLayoutRule
     switch (type->kind) {
     case IR_TYPE_SCALAR:
     case IR_TYPE_VECTOR:
-        return type->scalar == SCALAR_BOOL ? ir_type_with_scalar(laid->module, type, SCALAR_U32) : type;
+        return ir_type_with_scalar(laid->module, type,
+                                   memory_stored_scalar(laid->module, type->scalar, rule));
     case IR_TYPE_MATRIX:
         return scalar_is_float(type->scalar) ? type : lay_out_matrix(laid, type, rule, order);
     case IR_TYPE_ARRAY: return lay_out_array(laid, type, rule, order);

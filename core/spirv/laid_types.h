@@ -1,5 +1,5 @@
 // Types as they lie in buffers. SPIR-V wants offsets and strides on those, and forbids them elsewhere, so
-// each plain type has a laid-out twin for each rule. A bool becomes a uint, and a matrix that is not of
+// each plain type has a laid-out twin for each rule. A bool becomes an integer, and a matrix that is not of
 // floats an array of vectors. Laid-out arrays and structs are the types of places, never of values.
 
 #ifndef KILN_SPIRV_LAID_TYPES_H

@@ -36,12 +36,24 @@ static Place unwrap(Pass *p, Place place)
     return place;
 }
 
+static bool holds_nothing(const IrType *type)
+{
+    if (type->kind == IR_TYPE_ARRAY)
+        return type->count && holds_nothing(type->element);
+    for (uint32_t i = 0; type->kind == IR_TYPE_STRUCT && i < type->count; i++)
+        if (!holds_nothing(type->fields[i].type))
+            return false;
+    return type->kind == IR_TYPE_STRUCT;
+}
+
 static Place access(Pass *p, Place place, IrRef index)
 {
     int64_t field = 0;
     if (place.content->kind == IR_TYPE_STRUCT)
         ir_as_integer(p->module, index, &field);
     const IrType *member = ir_type_member(p->module, place.content, (uint32_t)field);
+    if (holds_nothing(member))
+        return (Place){place.ref, member, IR_NONE};
     place = unwrap(p, place);
     if (place.row)
         return (Place){ir_access_at(&p->b, ir_access_at(&p->b, place.ref, index), place.row), member,
@@ -92,6 +104,8 @@ static IrRef begin_copy_loop(Pass *p, const IrType *array)
 static IrRef load(Pass *p, Place place)
 {
     const IrType *type = place.content;
+    if (holds_nothing(type))
+        return ir_zero(p->module, type);
     if (is_copied_whole(p, place)) {
         IrRef value = ir_load(&p->b, place.ref);
         return ir_type_of(p->module, value) == type ? value : ir_convert(&p->b, value, type->scalar);
@@ -116,6 +130,8 @@ static IrRef load(Pass *p, Place place)
 static void store(Pass *p, Place place, IrRef value)
 {
     const IrType *type = place.content;
+    if (holds_nothing(type))
+        return;
     if (is_copied_whole(p, place)) {
         const IrType *stored = ir_type_of(p->module, place.ref)->element;
         ir_store(&p->b, place.ref, stored == type ? value : ir_convert(&p->b, value, stored->scalar));

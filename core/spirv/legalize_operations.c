@@ -3,6 +3,7 @@
 #include "core/spirv/legalize.h"
 
 #include "core/base/dialect.h"
+#include "core/options/options.h"
 
 static IrRef operand(const IrBuilder *b, IrRef ref, uint32_t index)
 {
@@ -109,6 +110,29 @@ static IrRef expand_conversion(IrBuilder *b, IrRef ref)
     return IR_NONE;
 }
 
+static IrRef subtract_by_adding(IrBuilder *b, IrRef ref)
+{
+    IrRef negated = ir_unary(b, IR_NEGATE, operand(b, ref, 1));
+    return IR_BUILD(b, IR_ATOMIC_ADD, ir_type_of(b->module, ref), operand(b, ref, 0), negated);
+}
+
+// Before SPIR-V 1.5 the lane must be a constant, so all four are read.
+static IrRef read_quad_lane(IrBuilder *b, IrRef ref)
+{
+    IrModule *m = b->module;
+    if (ir_is_constant(m, operand(b, ref, 1)) ||
+        m->compile->options->spirv_version >= OPTIONS_SPIRV_VERSION(5))
+        return IR_NONE;
+    const IrType *type = ir_type_of(m, ref);
+    IrRef lane = ir_convert(b, operand(b, ref, 1), SCALAR_U32), chosen = IR_NONE;
+    for (uint32_t i = 0; i < 4; i++) {
+        IrRef value = IR_BUILD(b, IR_QUAD_READ_LANE, type, operand(b, ref, 0), ir_uint(m, i));
+        IrRef is_lane = ir_splat(b, ir_binary(b, IR_EQUAL, lane, ir_uint(m, i)), ir_type_width(type));
+        chosen = chosen ? ir_select(b, is_lane, value, chosen) : value;
+    }
+    return chosen;
+}
+
 // Returns what replaces the instruction, if anything does.
 static IrRef legalize(IrBuilder *b, IrRef ref)
 {
@@ -141,6 +165,8 @@ static IrRef legalize(IrBuilder *b, IrRef ref)
         if (type->kind == IR_TYPE_VECTOR && scalar_is_float(type->scalar))
             scale_by_scalar(b, ref);
         return IR_NONE;
+    case IR_ATOMIC_SUBTRACT: return scalar_is_float(type->scalar) ? subtract_by_adding(b, ref) : IR_NONE;
+    case IR_QUAD_READ_LANE: return read_quad_lane(b, ref);
     case IR_ADDRESS_OFFSET: return offset_address(b, ref);
     case IR_SELECT: widen_condition(b, ref); return IR_NONE;
     case IR_CONVERT: return expand_conversion(b, ref);
@@ -151,7 +177,7 @@ static IrRef legalize(IrBuilder *b, IrRef ref)
 static void visit(void *context, IrRef ref)
 {
     IrBuilder *b = context;
-    if (!(ir_op_traits(ir_op(b->module, ref)) & IR_TRAIT_PURE))
+    if (!(ir_op_traits(ir_op(b->module, ref)) & (IR_TRAIT_PURE | IR_TRAIT_READS | IR_TRAIT_WRITES)))
         return;
     ir_insert_before(b, ref);
     IrRef replacement = legalize(b, ref);
