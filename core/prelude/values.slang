@@ -29,6 +29,11 @@
     [__implicit] __init<let Present : bool>(Conditional<T, Present> field) { this = field.get(); }
 }
 
+// Lowering knows the size of the argument behind an unsized parameter.
+[__slang] extension<T> Array<T> {
+    int getCount() { return __ir<int>(array_length, __place(this)); }
+}
+
 [__slang] Array<T, N> makeArrayFromElement<T, let N : int>(T element)
 {
     Array<T, N> array;
