@@ -7,7 +7,8 @@
 const Type *type_forwarded(const Type *type)
 {
     bool forwards = type->kind == TYPE_STRUCT && type->arguments->count && decl_has(type->decl, "__forwards");
-    return forwards ? type->arguments->items[0] : NULL;
+    // A descriptor handle lists how it is stored before what it stands for.
+    return forwards ? type->arguments->items[name_is(type->decl->name, "__Descriptor")] : NULL;
 }
 
 Expr *expr_forward(Context *x, Expr *object)

@@ -22,6 +22,12 @@ enum {
     COST_TRUNCATION = 16000,
 };
 
+// Until HLSL 202x, a literal without a suffix has no width of its own.
+bool literals_adapt(const Checker *c)
+{
+    return c->dialect->literals_adapt && c->options->hlsl_year <= 2021;
+}
+
 static uint32_t width_of(const Type *scalar)
 {
     bool is_narrower = scalar->flavor == FLAVOR_MINIMUM || scalar->flavor == FLAVOR_HALF;
@@ -266,6 +272,12 @@ Expr *convert_numeric(Context *x, Expr *from, const Type *to)
 {
     if (from->type == to && !from->is_literal)
         return from;
+    // A choice between two literals is made in the type that it is wanted in.
+    bool chooses = from->kind == EXPR_CONDITIONAL || from->kind == EXPR_SELECT;
+    if (chooses && from->operands[1]->is_literal && from->operands[2]->is_literal && to->kind == TYPE_SCALAR)
+        return expr_new(x, from->kind, from->loc, to,
+                        ARGUMENTS(from->operands[0], convert_numeric(x, from->operands[1], to),
+                                  convert_numeric(x, from->operands[2], to)));
     // A literal is narrowed once, straight to the type that it ends up in.
     if (from->is_literal && to != type_element(to))
         from = convert_numeric(x, from, type_element(to));
@@ -413,16 +425,19 @@ const Type *common_element(Checker *c, const Type *a, bool a_is_literal, const T
 {
     if (a->kind != TYPE_SCALAR || b->kind != TYPE_SCALAR)
         return a->kind == TYPE_SCALAR ? b : a;
-    a = type_plain(c, a);
-    b = type_plain(c, b);
+    a = a->flavor >= FLAVOR_UNORM ? type_plain(c, a) : a;
+    b = b->flavor >= FLAVOR_UNORM ? type_plain(c, b) : b;
     bool a_is_float = scalar_is_float(a->scalar), b_is_float = scalar_is_float(b->scalar);
+    if (literals_adapt(c) && !a_is_float && !b_is_float &&
+        (a_is_literal   ? b
+         : b_is_literal ? a
+                        : c->int_type) == c->bool_type)
+        return c->int_type;
     if (a == b || b->scalar == SCALAR_BOOL || (a_is_float && !b_is_float))
         return a;
     if (a->scalar == SCALAR_BOOL || a_is_float != b_is_float)
         return b;
-    // A literal takes the other side's type, unless it is too large for an int.
-    if (a_is_literal != b_is_literal && c->dialect->literals_adapt &&
-        scalar_bits((a_is_literal ? a : b)->scalar) == 32)
+    if (a_is_literal != b_is_literal && literals_adapt(c))
         return a_is_literal ? b : a;
     if (width_of(a) != width_of(b))
         return width_of(a) > width_of(b) ? a : b;

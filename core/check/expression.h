@@ -119,6 +119,7 @@ bool overloads_name_a_type(const Overloads *overloads);
 // convert.c
 typedef uint32_t Cost;
 enum { COST_IMPOSSIBLE = 1 << 24 };
+bool literals_adapt(const Checker *c);
 Cost conversion_cost(Context *x, const Expr *from, const Type *to);
 Cost type_conversion_cost(Context *x, const Type *from, const Type *to);
 Cost element_conversion_cost(Context *x, const Type *from, bool is_literal, const Type *to);

@@ -164,8 +164,19 @@ static bool unify_operation(Inference *inference, const Type *pattern, const Typ
                            type_operation(inference->c, OPERATOR_SUBTRACT, operands, 2));
 }
 
+// A pointer that leaves out its access or its address space has the first of each.
+static void unify_pointer_kind(Inference *inference, const TypeList *patterns, const TypeList *actuals)
+{
+    for (uint32_t i = 0; i < patterns->count; i++)
+        if (i < actuals->count || type_is_value(patterns->items[i]))
+            inference_unify(inference, patterns->items[i],
+                            i < actuals->count ? actuals->items[i] : type_value(inference->c, 0));
+}
+
 static bool unify_shaped(Inference *inference, const Type *pattern, const Type *actual)
 {
+    if (pattern->kind == TYPE_POINTER && actual->kind == TYPE_POINTER)
+        unify_pointer_kind(inference, pattern->arguments, actual->arguments);
     if (pattern->kind != actual->kind) {
         bool splats = pattern->kind <= TYPE_MATRIX && !inference->exact && type_scalars(inference->c, actual);
         if (splats && pattern->count->kind == TYPE_PARAMETER && pattern->count->index < 64)

@@ -80,10 +80,20 @@ static Expr *enum_as_integer(Context *x, Expr *operand)
 
 static Expr *convert_operand(Context *x, Expr *operand, const Type *type)
 {
-    if (operand->is_literal && operand->type == type)
-        return operand;
     bool truncates = type_component_count(operand->type) > type_component_count(type);
     return truncates ? convert(x, operand, type) : convert_numeric(x, operand, type);
+}
+
+// The same literal under another type, still at its full precision.
+static Expr *literal_as(Context *x, Expr *literal, const Type *type)
+{
+    Expr *same = arena_copy(x->c->arena, literal, sizeof *literal);
+    same->type = type;
+    if (scalar_is_float(type->scalar) && !scalar_is_float(literal->type->scalar))
+        same->real = scalar_is_signed(literal->type->scalar) || literal->type->scalar == SCALAR_U32
+                         ? (double)literal->integer
+                         : (double)(uint64_t)literal->integer;
+    return same;
 }
 
 // Only the written operators skip an operand; and() and or() do not.
@@ -144,23 +154,20 @@ static Expr *numeric_binary(Context *x, Operator op, Expr *left, Expr *right, Lo
     const Type *right_type =
         !is_shift(op) ? type : type_reshape(c, shape, count == c->bool_type ? c->int_type : count);
     bool are_literals = left->is_literal && right->is_literal;
-    Expr *operands[] = {left, right};
-    for (uint32_t i = 0; i < 2; i++) {
-        const Type *wanted = i ? right_type : type;
-        operands[i] = are_literals && operands[i]->type == wanted
-                          ? operands[i]
-                          : convert_operand(x,
-                                            convert_numeric(x, operands[i],
-                                                            operands[i]->is_literal ? type_element(wanted)
-                                                                                    : operands[i]->type),
-                                            wanted);
-        operands[i]->is_literal |= are_literals;
+    if (!are_literals || !literals_adapt(c)) {
+        left = convert_operand(x, left, type);
+        right = convert_operand(x, right, right_type);
+    } else if (!is_shift(op)) {
+        left = literal_as(x, left, type);
+        right = literal_as(x, right, type);
     }
-    if (expr_is_poison(operands[0]) || expr_is_poison(operands[1]))
+    if (expr_is_poison(left) || expr_is_poison(right))
         return expr_poison(x, loc);
-    return constant_fold(x, expr_binary(x, loc, op,
-                                        is_comparison(op) ? type_reshape(c, shape, c->bool_type) : type,
-                                        operands[0], operands[1]));
+    Expr *result = constant_fold(
+        x, expr_binary(x, loc, op, is_comparison(op) ? type_reshape(c, shape, c->bool_type) : type, left,
+                       right));
+    result->is_literal = are_literals && result->kind == EXPR_CONSTANT && !is_comparison(op);
+    return result;
 }
 
 static Expr *enum_binary(Context *x, Operator op, Expr *left, Expr *right, Loc loc)
@@ -348,12 +355,15 @@ static Expr *numeric_unary(Context *x, Operator op, Expr *operand, Loc loc)
         element->kind == TYPE_SCALAR)
         return NULL;
     element = op == OPERATOR_NOT ? c->bool_type : element == c->bool_type ? c->int_type : element;
-    operand = convert_operand(x, operand, type_reshape(c, operand->type, element));
+    bool is_literal = operand->is_literal && op != OPERATOR_NOT;
+    if (!is_literal || (!literals_adapt(c) && !scalar_is_float(element->scalar)))
+        operand = convert_operand(x, operand, type_reshape(c, operand->type, element));
     if (op == OPERATOR_PLUS)
         return operand;
     Expr *result = expr_new(x, EXPR_UNARY, loc, operand->type, ARGUMENTS(operand));
     result->op = op;
     result = constant_fold(x, result);
+    result->is_literal = is_literal && result->kind == EXPR_CONSTANT;
     return original->kind == TYPE_ENUM && op == OPERATOR_BIT_NOT && c->dialect->is_slang
                ? convert_numeric(x, result, original)
                : result;
@@ -447,7 +457,10 @@ Expr *operator_select(Context *x, Expr *condition, Expr *left, Expr *right, bool
     if (condition->kind == EXPR_CONSTANT && left->is_literal && right->is_literal &&
         left->type == right->type)
         return condition->integer ? left : right;
-    Arguments operands = ARGUMENTS(condition, convert(x, left, type), convert(x, right, type));
+    bool stay_literal = literals_adapt(c) && left->is_literal && right->is_literal && left->type == type &&
+                        right->type == type;
+    Arguments operands = ARGUMENTS(condition, stay_literal ? left : convert(x, left, type),
+                                   stay_literal ? right : convert(x, right, type));
     if (arguments_are_poison(operands))
         return expr_poison(x, loc);
     return constant_fold(x, expr_new(x, is_lazy && shape == c->bool_type ? EXPR_CONDITIONAL : EXPR_SELECT,
