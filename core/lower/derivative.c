@@ -94,7 +94,7 @@ bool lower_extend_derivative_rules(Lowering *l)
     if (!l->module->has_derivatives)
         return false;
     bool grew = l->ruled_instances < l->instances.count || l->ruled_structs < l->structs.count;
-    // Only of functions whose bodies are done, so that a runaway chain of rules meets the limit on instances.
+    // The functions that these rules name wait for the next round.
     for (uint32_t count = l->instances.count; l->ruled_instances < count;)
         add_function_rules(l, l->instances.items[l->ruled_instances++]);
     while (l->ruled_structs < l->structs.count)
