@@ -1,5 +1,6 @@
 """Cache hits beside nginx serving the same reply as a static file, with wrk, in one run. Both log each request."""
 
+import http.client
 import json
 import os
 import re
@@ -10,10 +11,10 @@ from pathlib import Path
 
 from harness import Daemon, free_port, long_shader, request, wait_for
 
-ROUNDS, SECONDS = 3, 2
+ROUNDS, SECONDS, COUNT = 3, 2, 500
 NGINX = """daemon off; pid nginx.pid; worker_processes {workers}; events {{}}
 http {{
-    access_log access.log buffer=64k; keepalive_requests 100000000; open_file_cache max=8; default_type application/json;
+    access_log access.log combined buffer=64k; keepalive_requests 100000000; open_file_cache max=8; default_type application/json;
     client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
     server {{ listen 127.0.0.1:{port}; root .; }}
 }}
@@ -51,6 +52,31 @@ def compare(root, daemon):
     print(f"  kilnd {ours:,.0f}/s, nginx {theirs:,.0f}/s: {ours / theirs:.2f} of nginx")
 
 
+def processor_time(pids):
+    return sum(int(file.read_text().split()[0]) for pid in pids for file in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1000
+
+
+def costs(daemon):
+    """Processor time for each answer, which is what sizing needs, and depends little on other load."""
+    connection = http.client.HTTPConnection("127.0.0.1", daemon.port)
+    bodies = [json.dumps(request(long_shader(100, seed))) for seed in range(COUNT)]
+    jobs = {"files": {"a.slang": {"text": long_shader(100, "N")}},
+            "jobs": [{"input": "a.slang", "target": "spirv", "permutations": {"N": [str(COUNT + i) for i in range(COUNT)]}}]}
+    print(f"Processor time for each answer, in microseconds ({COUNT} shaders of 100 statements)")
+    for name, path, sent in [("miss", "compile", bodies), ("hit, parsed", "compile", bodies), ("hit, ready", "compile", bodies),
+                             ("miss in a batch", "batch", [json.dumps(jobs)]), ("hit in a batch", "batch", [json.dumps(jobs)])]:
+        groups = [daemon.process.pid], daemon.workers()
+        before, size = [processor_time(group) for group in groups], 0
+        for body in sent:
+            connection.request("POST", f"/v1/{path}", body.encode())
+            response = connection.getresponse()
+            size += len(response.read())
+            assert response.status == 200
+        own, workers = [(processor_time(group) - start) / COUNT for group, start in zip(groups, before)]
+        print(f"  {name:16} kilnd {own:6.0f}   worker {workers:6.0f}   reply {size // COUNT} bytes")
+    print(f"  {daemon.stats()['cache_bytes'] // daemon.stats()['compiles']} bytes on disk for each result")
+
+
 def main():
     with tempfile.TemporaryDirectory() as directory:
         root = Path(directory)
@@ -58,6 +84,7 @@ def main():
         daemon = Daemon(root)
         try:
             compare(root, daemon)
+            costs(daemon)
         finally:
             daemon.stop()
 

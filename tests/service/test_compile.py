@@ -27,6 +27,7 @@ class Compile(Case):
         test = directives.read_test(self.root / "post/blur.slang")
         work = job.make_job(test, [("compute", self.root / name, interface.read_spirv(self.read(name)))], self.root)
         vulkan = drivers.Vulkan()
+        self.addCleanup(vulkan.log.close)
         self.addCleanup(vulkan.stop)
         self.assertFalse(vulkan.execute(work))
         self.assertIsNone(values.compare(test.expected["output"].values, Path(work.resources[0].path).read_bytes(), 0))

@@ -1,8 +1,10 @@
 """Three kilnd behind HAProxy, sharing a SeaweedFS store that checks signatures."""
 
+import itertools
 import re
 import signal
 import subprocess
+import time
 
 from harness import KILN, ROOT, code, essence, free_port, request, sha256, shader, wait_for
 from programs import HAPROXY, ServerCase
@@ -23,7 +25,10 @@ class Cluster(ServerCase):
                                 f"-filer.localSocket={self.root}/filer.sock", f"-s3.localSocket={self.root}/s3.sock", env=KEYS)
         self.endpoint = f"http://127.0.0.1:{port}"
         self.s3("PUT", "kiln")
-        wait_for(lambda: not self.s3("PUT", "kiln/probe", "ready"), 60)
+        # SeaweedFS takes several seconds over a bucket's first objects, and kilnd would not wait so long.
+        scout, values = self.replica("--shared-cache", "s3://kiln/scout"), itertools.count()
+        wait_for(lambda: time.sleep(0.2) or scout.compile(request(shader(next(values)))) and scout.stats()["shared_cache"]["writes"] > 5, 90)
+        scout.stop()
 
     def s3(self, method, path, body=""):
         return self.command("curl", "-sS", "-X", method, "--aws-sigv4", "aws:amz:us-east-1:s3", "--user", ":".join(KEYS.values()),
@@ -65,7 +70,7 @@ class Cluster(ServerCase):
             first.compile(request(shader(value)))
         self.assertLess(first.stats()["shared_cache"]["errors"], 8)  # it backs off
         self.store.send_signal(signal.SIGCONT)
-        values = iter(range(12, 10**6))
+        values = itertools.count(12)
         wait_for(lambda: first.compile(request(shader(next(values)))) and first.stats()["shared_cache"]["up"], 60)
 
     def test_builds_survive_restarts_a_death_and_a_stopped_store(self):
