@@ -104,13 +104,13 @@ static json_t *json_from_diagnostic(const KilnDiagnostic *diagnostic)
     return object;
 }
 
-void json_put_outcome(json_t *reply, const Outcome *outcome, KilnTarget target, bool omits_output)
+void json_put_outcome(json_t *reply, const Outcome *outcome, const Digest *output_digest, KilnTarget target,
+                      bool omits_output)
 {
     json_object_set_new(reply, "ok", json_boolean(outcome->status == KILN_OK));
     json_object_set_new(reply, "validated", json_boolean(outcome->validated));
     if (outcome->status == KILN_OK) {
-        Digest digest = digest_of(outcome->output.data, outcome->output.size);
-        DigestText hex = digest_format(&digest);
+        DigestText hex = digest_format(output_digest);
         json_t *output =
             json_pack("{s:s, s:I}", "sha256", hex.text, "size", (json_int_t)outcome->output.size);
         if (!omits_output)

@@ -173,13 +173,19 @@ static bool enter(Database *database)
     return database->connection != NULL;
 }
 
+// Kiln's own statements cannot cause these, so the file did.
+static bool means_damage(int failure)
+{
+    return failure == SQLITE_CORRUPT || failure == SQLITE_NOTADB || failure == SQLITE_ERROR ||
+           failure == SQLITE_CONSTRAINT || failure == SQLITE_MISMATCH || failure == SQLITE_TOOBIG;
+}
+
 static bool leave(Database *database)
 {
     int failure = database->failure;
     bool ok = database->connection && !failure;
     database->failure = SQLITE_OK;
-    if (failure == SQLITE_CORRUPT || failure == SQLITE_NOTADB || failure == SQLITE_ERROR ||
-        failure == SQLITE_CONSTRAINT) {
+    if (means_damage(failure)) {
         warn(database, "the database is damaged; starting an empty one", true);
         disconnect(database);
         unlink(database->path);

@@ -160,11 +160,6 @@ static void add_result_entries(const Answer *answer, size_t scan_diagnostics, Ar
                               write_result(answer, scan_diagnostics, false, arena)};
 }
 
-static Digest digest_of_output(const Outcome *outcome)
-{
-    return digest_of(outcome->output.size ? outcome->output.data : "", outcome->output.size);
-}
-
 bool results_find_result(Results *results, Arena *arena, Answer *answer)
 {
     if (find_local_result(results, arena, answer))
@@ -174,7 +169,7 @@ bool results_find_result(Results *results, Arena *arena, Answer *answer)
         !shared_get(results->shared, &(CacheKey){ENTRY_RESULT, answer->result_key}, arena, &reader.rest) ||
         !read_result(&reader, answer))
         return false;
-    Digest actual = digest_of_output(&answer->outcome);
+    Digest actual = digest_of(answer->outcome.output.data, answer->outcome.output.size);
     if (!digest_equal(&actual, &answer->output_digest))
         return false;
     CacheEntry entries[2];
@@ -199,8 +194,8 @@ static KilnBytes write_recipe(Results *results, const Order *order, const String
     return text_bytes(&recipe);
 }
 
-void results_store(Results *results, const Order *order, const Strings *paths, Answer *answer, bool is_new,
-                   size_t scan_diagnostics)
+void results_store(Results *results, const Order *order, const Strings *paths, const Answer *answer,
+                   bool is_new, size_t scan_diagnostics)
 {
     Arena arena = {0};
     const Outcome *outcome = &answer->outcome;
@@ -213,10 +208,8 @@ void results_store(Results *results, const Order *order, const Strings *paths, A
         {{ENTRY_RECIPE, order->recipe_key}, write_recipe(results, order, paths, &arena)},
         {{ENTRY_VIEW, answer->view_key}, text_bytes(&view)},
     };
-    if (is_new) {
-        answer->output_digest = digest_of_output(outcome);
+    if (is_new)
         add_result_entries(answer, scan_diagnostics, &arena, entries + 3);
-    }
     cache_put(results->cache, entries, is_new ? ANSWER_ENTRIES : 3);
     if (is_new && results->shared)
         shared_put(results->shared, &(CacheEntry){{ENTRY_RESULT, answer->result_key},

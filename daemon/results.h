@@ -51,8 +51,8 @@ bool results_find(Results *results, const Order *order, Arena *arena, Answer *an
 bool results_find_result(Results *results, Arena *arena, Answer *answer);
 
 // Stores the view. With `is_new`, the result too, whose diagnostics are those from `scan_diagnostics` on.
-void results_store(Results *results, const Order *order, const Strings *paths, Answer *answer, bool is_new,
-                   size_t scan_diagnostics);
+void results_store(Results *results, const Order *order, const Strings *paths, const Answer *answer,
+                   bool is_new, size_t scan_diagnostics);
 
 // The entries that an answer rests on.
 void results_list_entries(const Order *order, const Answer *answer, CacheKey keys[ANSWER_ENTRIES]);

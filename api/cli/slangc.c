@@ -245,12 +245,17 @@ static void add_specialization(Slangc *slangc, const char *type)
     entry->specializations = types;
 }
 
-// A profile is a SPIR-V version or a shader model, the latter perhaps with a stage, then capabilities.
+// A profile is a SPIR-V version or a shader model, then capabilities. Either may name a stage.
 static void set_profile(Slangc *slangc, const char *value)
 {
     Arena *arena = slangc->request.arena;
     const char *name = arena_string(arena, value, strcspn(value, "+"));
     add_each(&slangc->request, "capabilities", value + strlen(name), "+");
+    for (const char *plus = value; (plus = strchr(plus, '+')); plus++) {
+        KilnStage stage = kiln_stage_from_name(arena_string(arena, plus + 1, strcspn(plus + 1, "+")));
+        if (stage)
+            set_stage(slangc, stage);
+    }
     if (strncmp(name, "spirv_1_", 8) == 0) {
         slangc->spirv_profile = name;
         return;

@@ -34,7 +34,7 @@ json_t *answer_as_json(const Answer *answer, KilnTarget target, bool omits_outpu
     DigestText key = digest_format(&answer->view_key);
     json_t *reply = json_pack("{s:b, s:s, s:s, s:s}", "ok", false, "key", key.text, "build_id",
                               kiln_build_id(), "cache", cache_use_name(answer->use));
-    json_put_outcome(reply, &answer->outcome, target, omits_output);
+    json_put_outcome(reply, &answer->outcome, &answer->output_digest, target, omits_output);
     return reply;
 }
 

@@ -141,6 +141,7 @@ static bool make_result(Visit *visit)
     if (!done)
         return false;
     answer->outcome = wire_get_outcome(&reply);
+    answer->output_digest = digest_of(answer->outcome.output.data, answer->outcome.output.size);
     if (!believe(visit, !reply.failed) || answer->outcome.status > KILN_FAILED ||
         answer->outcome.diagnostics.count < visit->scan_diagnostics)
         return false;

@@ -4,12 +4,11 @@ import http.client
 import json
 import os
 import re
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import Daemon, free_port, long_shader, request, wait_for
+from harness import Daemon, free_port, is_listening, long_shader, request, wait_for
 
 ROUNDS, SECONDS, COUNT = 3, 2, 500
 NGINX = """daemon off; pid nginx.pid; worker_processes {workers}; events {{}}
@@ -25,11 +24,6 @@ def rate(*arguments):
     report = subprocess.run(["wrk", "-t1", "-c32", f"-d{SECONDS}s", *arguments], capture_output=True, text=True, check=True).stdout
     assert "Non-2xx" not in report, report
     return float(re.search(r"Requests/sec:\s*(\S+)", report)[1])
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def compare(root, daemon):

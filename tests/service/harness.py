@@ -1,9 +1,11 @@
 """Starts a real kilnd on loopback, and checks each of its replies against api/openapi.yaml."""
 
 import base64
+import contextlib
 import functools
 import hashlib
 import http.client
+import itertools
 import json
 import os
 import re
@@ -64,10 +66,20 @@ def wait_for(condition, seconds=30):
     return result
 
 
+PORTS = itertools.count(20000 + os.getpid() % 100 * 100)
+
+
 def free_port():
+    """From below the range that outgoing connections use, so that none takes it meanwhile."""
+    for port in PORTS:
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
+
+
+def is_listening(port):
     with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @functools.cache

@@ -18,11 +18,13 @@ from harness import Case, code, essence, long_shader, request, sha256, shader, w
 class Workers(Case):
     def test_a_crash_costs_one_request_and_is_not_cached(self):
         daemon = self.daemon("--workers", "1")
-        body = request(long_shader(20000, 3))
-        connection = daemon.send("POST", "/v1/compile", body)
-        wait_for(lambda: daemon.stats()["compiles"])
-        daemon.signal_workers(signal.SIGKILL)
-        reply = daemon.receive(connection)
+        for attempt in range(10):  # the compile may finish before the signal comes
+            body = request(long_shader(10000, attempt + 3))
+            connection = daemon.send("POST", "/v1/compile", body)
+            wait_for(lambda: daemon.stats()["compiles"] > attempt)
+            daemon.signal_workers(signal.SIGKILL)
+            if (reply := daemon.receive(connection)).status != 200:
+                break
         self.assertEqual((reply.status, daemon.stats()["worker_crashes"]), (500, 1))
         self.assertEqual(daemon.compile(body)["cache"], "miss")
 

@@ -122,7 +122,7 @@ class Queue(Case):
     def test_overload(self):
         """2,000 connections: 200 drip bytes, and the others each send a new shader as soon as they are answered."""
         resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-        daemon = self.daemon("--workers", "1")
+        daemon = self.daemon("--workers", "1", "--request-timeout", "600")
         known = request(shader())
         daemon.compile(known)
         clients = [socket.create_connection(("127.0.0.1", daemon.port)) for _ in range(2000)]

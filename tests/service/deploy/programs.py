@@ -2,19 +2,13 @@
 
 import os
 import shutil
-import socket
 import subprocess
 from pathlib import Path
 
-from harness import Case, wait_for
+from harness import Case, is_listening, wait_for
 
 TOOLS = Path(os.environ.get("KILN_TOOLS", Path.home() / ".cache/kiln/tools"))
 HAPROXY = shutil.which("haproxy", path=os.environ["PATH"] + ":/usr/sbin")
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class ServerCase(Case):

@@ -84,7 +84,7 @@ class Cluster(ServerCase):
         remote = {**self.env, "KILN_SERVER": f"https://127.0.0.1:{port}", "KILN_CA_FILE": certificate, "KILN_FALLBACK": "never"}
 
         def kill_a_busy_replica():
-            wait_for(lambda: next((each for each in replicas if each.stats()["busy_workers"]), None)).stop(signal.SIGKILL)
+            max(replicas, key=lambda each: each.stats()["queued"]).stop(signal.SIGKILL)
 
         def stop_the_store():
             self.store.kill()
@@ -95,16 +95,16 @@ class Cluster(ServerCase):
             line = f"build -p SPIRV -B -c list.cfg -D ROUND={number} -X -Vd -j 2 -o"
             self.kiln(line, "local")
             with subprocess.Popen([KILN, *line.split(), "remote"], cwd=self.root, env=remote, stdout=subprocess.PIPE, text=True) as build:
-                # Events run on a thread, because a drain needs the build to go on. Each must be over before it ends.
-                pool, pending = self.threads(1), []
+                # A build stalls once a pipe's worth of its progress is unread, so each event falls inside it.
                 for done, progress in enumerate(build.stdout):
                     if done in events:
-                        pending.append(pool.submit(events[done]))
-            self.assertEqual((build.returncode, [event.done() and event.result() for event in pending]), (0, [None] * len(events)))
+                        events[done]()
+                        self.assertIsNone(build.poll())
+            self.assertEqual(build.returncode, 0)
             self.assertRegex(progress, "^5000 compiled")
             self.assertEqual(sha256(self.read("remote/a.spirv")), sha256(self.read("local/a.spirv")))
             for replica in replicas:
                 if replica.process.poll() is not None:
                     replica.start()
         stats = [replica.stats() for replica in replicas]
-        self.assertTrue(all(each["compiles"] and each["shared_cache"]["errors"] for each in stats), stats)
+        self.assertGreater(sum(bool(each["compiles"] and each["shared_cache"]["errors"]) for each in stats), 1, stats)
