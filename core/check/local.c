@@ -138,7 +138,7 @@ static void declare_static(Context *x, Decl *decl, const Type *type, Expr *value
 
 static void check_variable_is_possible(Context *x, const Decl *decl, const Type *type)
 {
-    if (type->kind == TYPE_VOID)
+    if (type->kind == TYPE_VOID && decl->type)
         check_error(x, decl->loc, CODE_BAD_TYPE, "the variable '%s' cannot have the type void",
                     decl->name->text);
     else if (is_unsized(type) && !decl->value)
@@ -191,6 +191,8 @@ static void check_variable(Context *x, Decl *decl, StmtVec *into)
     stmt->variable = variable ? variable : declare_variable(x, decl, type);
     stmt->variable->constant = is_constant ? value : NULL;
     VEC_PUSH(x->c->arena, into, stmt);
+    if (type->kind == TYPE_VOID) // `let done = f();` only calls
+        stmt->kind = STMT_EXPRESSION;
     if (variable && mentions(value, variable)) {
         stmt->value = NULL;
         Expr *assignment = expr_assign(x, decl->loc, expr_local(x, decl->loc, variable), value);

@@ -240,6 +240,10 @@ static Expr *check_undeclared(Context *x, const Node *node)
     const Name *name = node->name;
     if (name_is(name, "none") || name_is(name, "nullptr"))
         return expr_leaf(x, EXPR_ZERO, node->loc, x->c->none);
+    const char *feature = prelude_missing_feature(name);
+    if (feature)
+        return expr_error(x, node->loc, CODE_UNSUPPORTED, "'%s' is not declared: Kiln does not support %s",
+                          name->text, feature);
     Expr *error = expr_error(x, node->loc, CODE_UNDEFINED_NAME, "'%s' is not declared", name->text);
     const char *suggestion = x->failed ? NULL : lookup_suggest(x, NULL, name);
     if (suggestion)

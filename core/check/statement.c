@@ -198,7 +198,7 @@ static Expr *returned_value(Context *x, const Node *node)
     if (function->closure)
         return lambda_result(x, node);
     if (function->is_constructor && node->left)
-        return expr_error(x, node->loc, CODE_BAD_RETURN, "a constructor cannot return a value");
+        return check_as(x, node->left, function->result);
     if (function->is_constructor)
         return expr_local(x, node->loc, x->self);
     if (!node->left) {

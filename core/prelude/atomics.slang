@@ -108,13 +108,13 @@ template<typename T> void __InterlockedCompareExchange(__ref T place, T expected
     [mutating] void reduceDec(@ORDER) { this.decrement(order); }
 }
 
-#each assign | name
-#   +=  | add
-#   -=  | sub
-#   &=  | and
-#   |=  | or
-#   ^=  | xor
-[__slang] void operator@assign<T, V>(__ref Atomic<T> place, V value) { place.@name(T(value)); }
+#each assign | name | updated
+#   += | add | + T(value)
+#   -= | sub | - T(value)
+#   &= | and | & T(value)
+#   |= | or  | |T(value)
+#   ^= | xor | ^ T(value)
+[__slang] T operator@assign<T, V>(__ref Atomic<T> place, V value) { return place.@name(T(value)) @updated; }
 #end
 
 [__slang] __prefix T operator++<T>(__ref Atomic<T> place) { return place.increment() + T(1); }

@@ -201,3 +201,24 @@ interface IFloat : IArithmetic, IDifferentiable {
 [__slang] interface IDifferentiableFunc<R, each A> : IFunc<R, expand each A>, IDifferentiableMutatingFunc<R, expand each A> {
     [Differentiable] R operator()(expand each A arguments);
 }
+
+[__slang] extension<T> T[] {
+    int getCount() { return __ir<int>(array_length, __place(this)); }
+}
+
+// Tuples compare member by member, from the first.
+[__slang] extension<each T : IComparable> Tuple<expand each T> : IComparable {
+    bool equals(This other) { return __order(this, other) == 0; }
+    bool lessThan(This other) { return __order(this, other) < 0; }
+    bool lessThanOrEquals(This other) { return __order(this, other) <= 0; }
+}
+
+[__slang] int __order<T>(T a, T b)
+{
+    if (countof(T) == 0)
+        return 0;
+    else if (__first(a).equals(__first(b)))
+        return __order(__trimFirst(a), __trimFirst(b));
+    else
+        return __first(a).lessThan(__first(b)) ? -1 : 1;
+}

@@ -81,8 +81,13 @@ template<typename T> __Reshape<T, bool> __isnormal(T x)
         return and(isfinite(x), abs(x) >= 2.2250738585072014e-308L);
 }
 
-// Through abs and select, so that it has a derivative. Converting to float keeps the sign of any number.
-template<typename T> T __copysign(T x, T y) { return select(asint((__Reshape<T, float>)y) < 0, -abs(x), abs(x)); }
+// Through abs and select, so that it has a derivative; like slangc's, that is zero where y is.
+// Converting to float keeps the sign of any number.
+template<typename T> T __copysign(T x, T y)
+{
+    T result = select(asint((__Reshape<T, float>)y) < 0, -abs(x), abs(x));
+    return select(y == T(0), detach(result), result);
+}
 
 template<typename T> T __nextafter(T x, T y)
 {

@@ -86,3 +86,30 @@ const char *prelude_key(uint32_t index)
 {
     return index < COUNT_OF(ENTRIES) ? KEYS + ENTRIES[index].key.offset : NULL;
 }
+
+const char *prelude_missing_feature(const Name *name)
+{
+    static const struct {
+        char part[24], feature[32];
+    } missing[] = {
+        {"CoopVec", "cooperative vectors"},
+        {"coopVec", "cooperative vectors"},
+        {"CoopMat", "cooperative matrices"},
+        {"coopMat", "cooperative matrices"},
+        {"linalg", "cooperative matrices"},
+        {"NodeInput", "work graphs"},
+        {"NodeOutput", "work graphs"},
+        {"TextureFootprint", "texture footprints"},
+        {"FeedbackTexture", "sampler feedback"},
+        {"TensorView", "PyTorch tensors"},
+        {"FloatE4M3", "8-bit floats"},
+        {"FloatE5M2", "8-bit floats"},
+        {"BFloat16", "bfloat16"},
+        {"GLSLShaderStorageBuffer", "GLSL's storage blocks"},
+        {"__DynamicResource", "untyped descriptors"},
+    };
+    for (size_t i = 0; i < COUNT_OF(missing); i++)
+        if (strstr(name->text, missing[i].part))
+            return missing[i].feature;
+    return NULL;
+}

@@ -67,6 +67,9 @@ typedef struct PreludeSource {
 // `Array`, `Tuple`, `Ptr`, `String` or `enum`. A constructor is named __init and a subscript operator[].
 PreludeSource prelude_source(const char *key, size_t length, bool is_slang);
 
+// The feature that a name of a peer's library belongs to, if Kiln lacks it; else NULL.
+const char *prelude_missing_feature(const Name *name);
+
 // Every key in turn, then NULL.
 const char *prelude_key(uint32_t index);
 

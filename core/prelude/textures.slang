@@ -139,6 +139,7 @@ typealias SubpassInputMS<T = float4> = __Texture<T, @SUBPASS, 0, 1, 0, 0, 0, 0, 
 }
 
 @EXTEND where MS != 0 && Dim != @SUBPASS {
+        [__slang] T Load(__Vector<int, Rank + Arrayed + 1> at) { @LOAD (@Texel)at, __none, at[Rank + Arrayed]); }
     T Load(@Texel at, int index) { @LOAD at, __none, index); }
     T Load(@Texel at, int index, @Offset offset) where Access == 0 { @LOAD at, __none, index, offset); }
     T Load(@Texel at, int index, @Offset offset, out uint status) where Access == 0
@@ -211,7 +212,10 @@ struct __Slice<Image, T, Index, let MS : int> {
 
 bool CheckAccessFullyMapped(uint status)
 {
-    return spirv_asm { result:$$bool = OpImageSparseTexelsResident $status };
+    __target_switch {
+    case spirv: return spirv_asm { result:$$bool = OpImageSparseTexelsResident $status };
+    case wgsl: return status != 0u;
+    }
 }
 
 // Sizes. Each result may have any scalar type.

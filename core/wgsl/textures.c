@@ -224,12 +224,17 @@ static void replace_with_call(Wgsl *w, IrRef ref, const char *name, const Argume
                ir_convert(w->b, leading(w->b, widen(w->b, texel, width), width), wanted->scalar));
 }
 
+// WebGPU has no sparse textures, so every texel is mapped.
+static void report_resident(Wgsl *w, IrRef status)
+{
+    if (status)
+        ir_store(w->b, status, ir_number(w->module, ir_type_of(w->module, status)->element, 1));
+}
+
 static const char *missing_sampling(const IrModule *module, IrRef ref, IrRef level)
 {
     const IrType *texture = texture_type(module, ref);
     bool adjusts = ir_operand(module, ref, BIAS) || ir_operand(module, ref, GRADIENT_X);
-    if (ir_operand(module, ref, STATUS))
-        return "sparse textures";
     if (ir_operand(module, ref, LEAST_LEVEL))
         return "clamp on the level of detail";
     if (texture->element->scalar != SCALAR_F32)
@@ -254,6 +259,7 @@ static void legalize_sample(Wgsl *w, IrRef ref)
             wgsl_refuse(w, ref, "implicit level of detail outside a fragment shader");
         level = ir_number(module, ir_type_scalar(module, SCALAR_F32), 0);
     }
+    report_resident(w, ir_operand(module, ref, STATUS));
     const char *missing = missing_sampling(module, ref, level);
     if (missing)
         wgsl_refuse(w, ref, missing);
@@ -304,8 +310,7 @@ static IrRef gather(Wgsl *w, IrRef ref, IrRef offset)
 static void legalize_gather(Wgsl *w, IrRef ref)
 {
     IrModule *module = w->module;
-    if (ir_operand(module, ref, GATHER_STATUS))
-        wgsl_refuse(w, ref, "sparse textures");
+    report_resident(w, ir_operand(module, ref, GATHER_STATUS));
     IrRef offset = ir_operand(module, ref, GATHER_OFFSET);
     IrRef texels;
     if (offset && ir_type_of(module, offset)->kind == IR_TYPE_ARRAY) {
@@ -324,8 +329,7 @@ static void legalize_load(Wgsl *w, IrRef ref)
     enum { AT = 1, LOAD_LEVEL, LOAD_SAMPLE, LOAD_OFFSET, LOAD_STATUS };
     IrModule *module = w->module;
     const IrType *texture = texture_type(module, ref);
-    if (ir_operand(module, ref, LOAD_STATUS))
-        wgsl_refuse(w, ref, "sparse textures");
+    report_resident(w, ir_operand(module, ref, LOAD_STATUS));
     Arguments arguments = {{ir_operand(module, ref, IMAGE)}, 1};
     add_coordinate(w, &arguments, texture, ir_operand(module, ref, AT), ir_operand(module, ref, LOAD_OFFSET));
     add(&arguments, ir_operand(module, ref, texture->multisampled ? LOAD_SAMPLE : LOAD_LEVEL));
