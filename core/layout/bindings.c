@@ -160,8 +160,7 @@ static Group *new_group(Binder *binder, Slot *owner)
 
 static char shifted_class(const ProgramLayout *program, const Group *group, const Slot *slot)
 {
-    if (!program->is_slang || slot->type->combined || group->owner->owns_set ||
-        annotation_find(group->owner->annotations, "vk::binding"))
+    if (!program->is_slang || slot->type->combined || group->owner->owns_set)
         return 0;
     char class = slot_register_class(slot);
     VEC_EACH (shift, &program->options->register_shifts) {
@@ -363,23 +362,32 @@ static void place_by_option(Binder *binder, Group *group)
 
 static const char register_classes[] = {0, 'b', 's', 't', 'u'};
 
+static bool slang_takes_register(ProgramLayout *program, const Slot *slot, const Register *stated)
+{
+    const IrType *type = slot->type;
+    while (type->kind == IR_TYPE_ARRAY)
+        type = type->element;
+    int32_t shift;
+    bool lacks_shift = program->options->register_shifts.count && stated->class &&
+                       !options_find_shift(program->options, stated->class, stated->space, &shift);
+    if (type->combined || lacks_shift)
+        report_warning(program->compile, stated->loc, CODE_PLACE_UNUSED,
+                       "as in slangc, the register does not place '%s': %s", slot->name->text,
+                       type->combined ? "it is a combined sampler" : "others have a shift, and it has none");
+    return !type->combined && !lacks_shift;
+}
+
 static void place_by_register(Binder *binder, Group *group)
 {
     ProgramLayout *program = binder->program;
     Register stated = {0};
-    const IrType *type = group->owner->type;
-    while (type->kind == IR_TYPE_ARRAY)
-        type = type->element;
-    if (program->is_slang && type->combined && find_register(group->owner, 0, &stated)) {
-        report_warning(program->compile, stated.loc, CODE_REGISTER_UNUSED,
-                       "registers do not place a combined sampler; use vk::binding for '%s'",
-                       group->owner->name->text);
-        return;
-    }
+
     for (size_t i = 0; i < COUNT_OF(register_classes); i++) {
         char class = register_classes[i];
         if (!find_register(group->owner, class, &stated))
             return;
+        if (program->is_slang && !slang_takes_register(program, group->owner, &stated))
+            continue;
         group->has_set = true;
         group->set = stated.has_space ? stated.space : program->default_set;
         if (!stated.class)
@@ -390,7 +398,7 @@ static void place_by_register(Binder *binder, Group *group)
         if (!class || class == stated.class)
             place_run(binder, group, class, group->set, stated.index + shift);
     }
-    if (stated.has_space && !group->bindings.count)
+    if (group->has_set && stated.has_space && !group->bindings.count)
         place_blocks(program, group, stated.space);
 }
 
@@ -410,6 +418,11 @@ static void place_stated(Binder *binder, Group *group)
         place_run(binder, group, 0, options->bind_globals.set, options->bind_globals.binding);
     } else if (options->register_bindings.count && group->bindings.count) {
         place_by_option(binder, group);
+    } else if (stated && group->bindings.count && group->bindings.items[0]->shifted_class) {
+        report_warning(program->compile, stated->loc, CODE_PLACE_UNUSED,
+                       "as in slangc, vk::binding does not place '%s': its register class has a shift",
+                       owner->name->text);
+        place_by_register(binder, group);
     } else if (stated) {
         uint32_t set = stated->count > 1 ? (uint32_t)stated->values[1].integer : program->default_set;
         place_run(binder, group, 0, set, (uint32_t)stated->values[0].integer);

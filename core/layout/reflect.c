@@ -122,8 +122,9 @@ static void use_varying(Usage *usage, Unit unit, const Varying *varying)
     if (!varying)
         return;
     if (varying->is_leaf && varying->location != IR_UNSET && !varying->is_absent)
-        use(usage, unit, varying->blend_index, (uint32_t)varying->location,
-            varying_location_count(varying->type));
+        use(usage, unit, varying->blend_index, (uint32_t)varying->location, varying->location_count);
+    use_varying(usage, unit, varying->columns);
+    use_varying(usage, unit, varying->vertices);
     for (uint32_t i = 0; i < varying->member_count; i++)
         use_varying(usage, unit, varying->members[i]);
 }

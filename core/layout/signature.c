@@ -173,11 +173,11 @@ static void assign_locations(Signature *signature)
             report_error(program->compile, leaf->loc, CODE_BAD_LOCATION,
                          "'%s' needs a vk::location, since another %s has one", leaf->name->text,
                          signature->is_output ? "output" : "input");
-        if (program->options->pack_signature && !program->is_wgsl) {
+        if (program->options->pack_signature && !program->is_wgsl && !program->is_slang) {
             pack(program, &taken, &filled, leaf);
             continue;
         }
-        uint32_t count = varying_location_count(leaf->type);
+        uint32_t count = leaf->location_count;
         for (uint32_t location = next; location - next < count; location++) {
             if (map_get(&taken, location))
                 next = location + 1;

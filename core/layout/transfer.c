@@ -79,6 +79,8 @@ IrRef varying_read(IrBuilder *b, const Varying *varying, IrRef vertex)
 {
     if (varying->is_leaf)
         return read_leaf(b, varying, vertex);
+    if (varying->columns)
+        return IR_BUILD(b, IR_TRANSPOSE, varying->type, varying_read(b, varying->columns, vertex));
     if (varying->vertices)
         return varying_read_all(b, varying->vertices, varying->type);
     IrRef *members = ARENA_ARRAY(b->module->arena, IrRef, varying->member_count);
@@ -114,6 +116,8 @@ void varying_write(IrBuilder *b, const Varying *varying, IrRef vertex, IrRef val
 {
     if (varying->is_leaf && !varying->is_absent)
         write_leaf(b, varying, vertex, value);
+    if (varying->columns)
+        varying_write(b, varying->columns, vertex, IR_BUILD(b, IR_TRANSPOSE, varying->columns->type, value));
     for (uint32_t i = 0; i < varying->member_count; i++)
         varying_write(b, varying->members[i], vertex, ir_extract(b, value, i));
 }

@@ -292,14 +292,23 @@ IrRef variable_of_slot(ProgramLayout *program, Slot *slot)
     return slot->binding.global;
 }
 
+static const IrType *counter_content(ProgramLayout *program)
+{
+    NameTable *names = program->compile->names;
+    const IrType *counter = ir_type_scalar(program->module, SCALAR_I32);
+    if (program->is_slang)
+        return ir_type_array(program->module, counter, 0);
+    IrField *field = ARENA_NEW(program->arena, IrField);
+    *field = (IrField){.name = name_of(names, "counter"), .type = counter};
+    IrType *content = ir_type_struct(program->module, name_of(names, "BufferCounter"));
+    ir_type_set_fields(program->module, content, field, 1);
+    return content;
+}
+
 static IrRef counter_global(ProgramLayout *program, Slot *slot)
 {
     NameTable *names = program->compile->names;
-    IrField *field = ARENA_NEW(program->arena, IrField);
-    *field =
-        (IrField){.name = name_of(names, "counter"), .type = ir_type_scalar(program->module, SCALAR_I32)};
-    IrType *content = ir_type_struct(program->module, name_of(names, "BufferCounter"));
-    ir_type_set_fields(program->module, content, field, 1);
+    const IrType *content = counter_content(program);
 
     bindings_assign_counter(program, slot);
     const Name *name = name_of(names, arena_printf(program->arena, "counter.var.%s", slot->name->text));

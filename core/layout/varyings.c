@@ -19,6 +19,7 @@ typedef struct Inherited {
     VaryingRate rate;
     Numbering *semantic, *location;
     Varying *whole;
+    IrMatrixOrder order;
     const Annotation *builtin;
     uint32_t interpolation, blend_index;
     bool is_invariant;
@@ -247,6 +248,24 @@ static bool is_whole(const Signature *signature, const IrType *type)
     return inner->kind != IR_TYPE_MATRIX || scalar_is_float(inner->scalar);
 }
 
+// slangc gives each column of a column-major matrix a location, except in an array. dxc always passes rows.
+static bool passes_columns(const ProgramLayout *program, const IrType *type, IrMatrixOrder order)
+{
+    return program->is_slang && type->kind == IR_TYPE_MATRIX && scalar_is_float(type->scalar) &&
+           !memory_is_row_major(program->module, order);
+}
+
+// slangc counts a matrix's locations by the default order, even if it states another.
+static uint32_t locations_of(const ProgramLayout *program, const Varying *leaf)
+{
+    uint32_t count = varying_location_count(leaf->type);
+    const IrType *matrix = innermost(leaf->type);
+    if (leaf->whole != leaf || !passes_columns(program, matrix, IR_ORDER_DEFAULT) ||
+        matrix->element->count < matrix->count)
+        return count;
+    return count / matrix->count * matrix->element->count;
+}
+
 static Varying *declare(Signature *signature, const IrField *source, Inherited inherited);
 
 static void declare_members(Signature *signature, Varying *varying, Inherited inherited)
@@ -301,6 +320,7 @@ static Varying *declare(Signature *signature, const IrField *source, Inherited i
 {
     ProgramLayout *program = signature->program;
     inherit(signature, &inherited, source->annotations);
+    inherited.order = source->order ? source->order : inherited.order;
     Varying *varying = ARENA_NEW(program->arena, Varying);
     *varying = (Varying){.type = source->type,
                          .name = source->name ? source->name : name_of(program->compile->names, "value"),
@@ -329,11 +349,20 @@ static Varying *declare(Signature *signature, const IrField *source, Inherited i
         varying->whole = inherited.whole = inherited.whole ? inherited.whole : varying;
         classify(signature, varying, inherited.builtin);
     }
+    if (!varying->system && !varying->is_absent && varying->whole == varying &&
+        passes_columns(program, varying->type, inherited.order)) {
+        const IrType *type = varying->type;
+        IrField columns = {.name = varying->name, .loc = varying->loc, .order = IR_ORDER_ROW_MAJOR};
+        columns.type = ir_type_matrix(program->module, type->scalar, type->element->count, type->count);
+        varying->columns = declare(signature, &columns, inherited);
+        return varying;
+    }
     if (is_struct || (!varying->system && !varying->is_absent && !is_whole(signature, varying->type))) {
         declare_members(signature, varying, inherited);
         return varying;
     }
     varying->is_leaf = true;
+    varying->location_count = locations_of(program, varying);
     if (inherited.semantic)
         inherited.semantic->next += varying_location_count(varying->type);
     if (!varying->system && !varying->is_absent)
@@ -346,8 +375,11 @@ static Varying *declare(Signature *signature, const IrField *source, Inherited i
 Varying *varying_declare(Signature *signature, const IrParameter *source, const IrType *type,
                          VaryingRate rate)
 {
-    IrField field = {
-        .name = source->name, .type = type, .annotations = source->annotations, .loc = source->loc};
+    IrField field = {.name = source->name,
+                     .type = type,
+                     .annotations = source->annotations,
+                     .loc = source->loc,
+                     .order = source->order};
     return declare(signature, &field, (Inherited){.rate = rate});
 }
 

@@ -26,12 +26,14 @@ struct Varying {
     Varying **members; // fields or elements
     uint32_t member_count;
     Varying *whole;    // the array or matrix that a leaf was split from, or else the leaf itself
+    Varying *columns;  // instead, for a matrix that is passed transposed
     Varying *vertices; // instead, for a `pervertex` array
 
     const SystemValue *system; // if it is a builtin
     uint32_t builtin;
     bool is_absent;   // the stage has no such variable
     int32_t location; // IR_UNSET until it is assigned
+    uint32_t location_count;
     bool has_stated_location;
     uint32_t component, blend_index;
     uint32_t interpolation;
