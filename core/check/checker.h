@@ -49,6 +49,11 @@ typedef struct Instance {
     bool has_body, has_annotations;
 } Instance;
 
+typedef struct Extensions {
+    Map members; // Name -> Entry
+    DeclVec conforming;
+} Extensions;
+
 typedef struct Symbol {
     Decl *module;
     uint32_t generic_offset, generic_total; // arguments that its parents take, and those with its own
@@ -61,7 +66,8 @@ typedef struct Symbol {
     Map table;   // Name -> Entry
     Decl *scope; // of a namespace or module: the one declaration that holds the table for all
     DeclVec usings;
-    DeclVec visible; // of a module: those whose names it sees
+    Extensions extensions;
+    Map visible; // of a module: those whose names it sees
     DeclVec specializations;
     const Local *locals; // of a declaration in a body: what it sees there
     const Type *type;
@@ -129,9 +135,11 @@ struct Checker {
     const Type *vectors[SCALAR_COUNT][5];
     const TypeList *no_arguments;
 
-    Map builtin_names;     // Name -> BuiltinName
-    BytesMap loaded;       // keys of the prelude that were asked for
-    Map extension_members; // Name -> Entry
+    Map builtin_names; // Name -> BuiltinName
+    BytesMap loaded;   // keys of the prelude that were asked for
+    DeclVec extensions;
+    uint32_t extensions_filed;
+    Extensions general_extensions; // those that are not filed under one declaration
     DeclVec conforming_extensions;
     DeclVec types_declared;     // every struct and enum of the user's outside bodies
     DeclVec derivative_of;      // functions that name what they are the derivative or substitute of
@@ -252,6 +260,7 @@ bool decl_is_slang(Checker *c, Decl *decl);
 void scope_add_module(Checker *c, Decl *module);
 const Entry *scope_find(Checker *c, Decl *scope, const Name *name);      // a module, namespace or aggregate
 const Entry *scope_find_user(Checker *c, Decl *scope, const Name *name); // without loading the prelude
+const Extensions *scope_extensions(Checker *c, Decl *extended); // for NULL, those that any type must try
 bool scope_sees(Checker *c, Decl *module, Decl *other);
 void prelude_load_members(Checker *c, const char *type, const Name *member); // NULL for its conformances
 void prelude_add(Checker *c, const char *text, uint32_t length); // the text must outlive the compile

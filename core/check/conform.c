@@ -154,6 +154,15 @@ static void add_declared(Checker *c, TypeVec *interfaces, const Type *type)
         add_context_bounds(c, interfaces, type);
 }
 
+static void add_matching(Checker *c, TypeVec *interfaces, const DeclVec *extensions, const Type *type)
+{
+    for (uint32_t i = 0; i < extensions->count; i++) {
+        const TypeList *arguments = extension_match(c, extensions->items[i], type);
+        if (arguments)
+            add_bases(c, interfaces, (Ref){extensions->items[i], arguments, 0}, type);
+    }
+}
+
 // One extension may apply only because of another, so they are tried until none adds anything.
 static void add_extensions(Checker *c, TypeVec *interfaces, const Type *type)
 {
@@ -162,12 +171,9 @@ static void add_extensions(Checker *c, TypeVec *interfaces, const Type *type)
         prelude_load_members(c, key, NULL);
     for (uint32_t before = UINT32_MAX; before != interfaces->count;) {
         before = interfaces->count;
-        for (uint32_t i = 0; i < c->conforming_extensions.count; i++) {
-            Decl *extension = c->conforming_extensions.items[i];
-            const TypeList *arguments = extension_match(c, extension, type);
-            if (arguments)
-                add_bases(c, interfaces, (Ref){extension, arguments, 0}, type);
-        }
+        if (type->kind == TYPE_STRUCT || type->kind == TYPE_ENUM)
+            add_matching(c, interfaces, &scope_extensions(c, type->decl)->conforming, type);
+        add_matching(c, interfaces, &scope_extensions(c, NULL)->conforming, type);
     }
 }
 

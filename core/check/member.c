@@ -61,11 +61,12 @@ static void add_own(Checker *c, Ref aggregate, const Type *owner, const Name *na
         VEC_PUSH(c->arena, found, (Found){{entry->decl, aggregate.arguments, 0}, owner, distance});
 }
 
-static void add_extended(Checker *c, const Type *type, const Name *name, uint32_t distance, FoundVec *found)
+static void add_extended(Checker *c, const Extensions *extensions, const Type *type, const Name *name,
+                         uint32_t distance, FoundVec *found)
 {
     const Decl *last = NULL;
     const TypeList *arguments = NULL;
-    for (const Entry *entry = map_get_pointer(&c->extension_members, MAP_KEY(name)); entry;
+    for (const Entry *entry = map_get_pointer(&extensions->members, MAP_KEY(name)); entry;
          entry = entry->next) {
         Decl *extension = entry->decl->parent;
         if (extension != last)
@@ -125,7 +126,9 @@ void lookup_members(Checker *c, const Type *type, const Name *name, FoundVec *fo
         if (found_data(found))
             return;
         load_prelude_members(c, level, name);
-        add_extended(c, level, name, distance, found);
+        if (level->kind == TYPE_STRUCT || level->kind == TYPE_ENUM)
+            add_extended(c, scope_extensions(c, level->decl), level, name, distance, found);
+        add_extended(c, scope_extensions(c, NULL), level, name, distance, found);
         level = is_constructor || (found->count && !c->dialect->is_slang) ? NULL : type_base(c, level);
     }
     // What a built-in type has for its interfaces stands in its extensions.

@@ -49,7 +49,7 @@ static Expr *overloaded_operator(Context *x, const char *spelling, Arguments ope
     Checker *c = x->c;
     const Name *name = name_of(c->compile->names, arena_printf(c->arena, "operator%s", spelling));
     Overloads method = {.name = name, .object = operands.items[0]}, function = {.name = name};
-    if (!type_is_numeric(c, method.object->type) || c->extension_members.count)
+    if (!type_is_numeric(c, method.object->type) || c->extensions.count)
         lookup_members(c, method.object->type, name, &method.found);
     FoundVec visible = lookup_name(x, name, 0).found;
     for (uint32_t i = 0; i < operands.count; i++) {

@@ -28,10 +28,43 @@ static bool enum_is_unscoped(Checker *c, Decl *decl)
     return !c->dialect->is_slang || c->options->unscoped_enum || decl_has(decl, "UnscopedEnum");
 }
 
+// The user's struct or enum that an extension names outright, or NULL if it may apply to others too.
+static Decl *extended_declaration(Checker *c, Decl *extension)
+{
+    const Node *head = extension->type->kind == NODE_GENERIC ? extension->type->left : extension->type;
+    if (head->kind != NODE_NAME || check_is_prelude(c, extension) || decl_is_callable(extension->parent))
+        return NULL;
+    VEC_EACH (generic, &extension->generics)
+        if ((*generic)->name == head->name)
+            return NULL;
+    Context x;
+    context_enter(&x, c, extension->parent, NULL);
+    FoundVec found = lookup_name(&x, head->name, 0).found;
+    context_leave(&x);
+    Decl *decl = found.count == 1 ? found.items[0].ref.decl : NULL;
+    return decl && (decl->kind == DECL_ENUM ||
+                    (decl->kind == DECL_STRUCT && !decl->type && !(decl->flags & DECL_EXTERN)))
+               ? decl
+               : NULL;
+}
+
+const Extensions *scope_extensions(Checker *c, Decl *extended)
+{
+    while (c->extensions_filed < c->extensions.count) {
+        Decl *extension = c->extensions.items[c->extensions_filed++],
+             *target = extended_declaration(c, extension);
+        Extensions *file = target ? &symbol_of(c, target)->extensions : &c->general_extensions;
+        VEC_EACH (member, &extension->members)
+            table_add(c, &file->members, (*member)->name, *member);
+        if (extension->bases.count)
+            VEC_PUSH(c->arena, &file->conforming, extension);
+    }
+    return extended ? &symbol_of(c, extended)->extensions : &c->general_extensions;
+}
+
 static void add_extension(Checker *c, Decl *extension)
 {
-    VEC_EACH (member, &extension->members)
-        table_add(c, &c->extension_members, (*member)->name, *member);
+    VEC_PUSH(c->arena, &c->extensions, extension);
     if (extension->bases.count)
         VEC_PUSH(c->arena, &c->conforming_extensions, extension);
 }
@@ -91,19 +124,15 @@ static void add_members(Checker *c, Decl *scope, Decl *const *members, uint32_t 
         add_member(c, scope, members[i]);
 }
 
-static void add_visible(Checker *c, DeclVec *visible, Decl *module, bool only_exported)
+static void add_visible(Checker *c, Map *visible, Decl *module, bool only_exported)
 {
     VEC_EACH (member, &module->members) {
         Decl *imported = (*member)->kind == DECL_IMPORT ? (*member)->imported : NULL;
-        if (!imported || (only_exported && !((*member)->flags & DECL_EXPORT)))
+        if (!imported || (only_exported && !((*member)->flags & DECL_EXPORT)) ||
+            map_get(visible, MAP_KEY(imported)))
             continue;
-        bool is_new = true;
-        VEC_EACH (seen, visible)
-            is_new &= *seen != imported;
-        if (is_new) {
-            VEC_PUSH(c->arena, visible, imported);
-            add_visible(c, visible, imported, true);
-        }
+        map_put(c->arena, visible, MAP_KEY(imported), 1);
+        add_visible(c, visible, imported, true);
     }
 }
 
@@ -111,7 +140,6 @@ void scope_add_module(Checker *c, Decl *module)
 {
     Symbol *symbol = symbol_of(c, module);
     symbol->scope = c->prelude;
-    add_visible(c, &symbol->visible, module, false);
     add_members(c, c->prelude, module->members.items, module->members.count);
 }
 
@@ -119,10 +147,12 @@ bool scope_sees(Checker *c, Decl *module, Decl *other)
 {
     if (module == other || other == c->prelude)
         return true;
-    VEC_EACH (visible, &symbol_of(c, module)->visible)
-        if (*visible == other)
-            return true;
-    return false;
+    Map *visible = &symbol_of(c, module)->visible;
+    if (!visible->count) {
+        map_put(c->arena, visible, MAP_KEY(module), 1);
+        add_visible(c, visible, module, false);
+    }
+    return map_get(visible, MAP_KEY(other));
 }
 
 void prelude_add(Checker *c, const char *text, uint32_t length)

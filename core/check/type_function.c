@@ -55,7 +55,7 @@ const Type *type_member(Checker *c, const Type *owner, const Name *name)
             return owner;
         FoundVec aliases = {0};
         if (owner->kind == TYPE_PARAMETER && name != c->names.differential &&
-            map_get(&c->extension_members, MAP_KEY(name)))
+            map_get(&scope_extensions(c, NULL)->members, MAP_KEY(name)))
             lookup_members(c, owner, name, &aliases);
         if (aliases.count && aliases.items[0].ref.decl->kind == DECL_TYPEDEF)
             return ref_type(c, aliases.items[0].ref);
