@@ -81,12 +81,17 @@ static SpirvId write_debug_source(Emitter *e, SpirvId path, const SourceFile *fi
     return id;
 }
 
+static uint32_t shader_model(const Emitter *e)
+{
+    return e->options->shader_model_major * 100 + e->options->shader_model_minor * 10;
+}
+
 static void write_source(Emitter *e, SpirvId path, const SourceFile *file)
 {
     WordVec *section = &e->b->sections[SPIRV_SECTION_SOURCES];
     uint32_t start = spirv_begin(e->b, section, SpvOpSource);
-    uint32_t version = e->options->shader_model_major * 100 + e->options->shader_model_minor * 10;
-    spirv_add(e->b, section, SPIRV_WORDS(SpvSourceLanguageHLSL, version, path));
+
+    spirv_add(e->b, section, SPIRV_WORDS(SpvSourceLanguageHLSL, shader_model(e), path));
     for (uint32_t done = 0, length; file && done < file->size; done += length) {
         if (done) {
             spirv_end(e->b, section, start);
@@ -246,6 +251,11 @@ static SpirvId describe_type(Emitter *e, const IrType *type)
 
 void emit_debug_module(Emitter *e)
 {
+    // SPIRV-Cross reflects a module by HLSL's conventions only if it says so.
+    if (e->options->debug_info != DEBUG_INFO_LINES && !e->compile->dialect->is_slang &&
+        !e->options->strip_names)
+        spirv_emit(e->b, SPIRV_SECTION_SOURCES, SpvOpSource,
+                   SPIRV_WORDS(SpvSourceLanguageHLSL, shader_model(e)));
     if (e->options->debug_info == DEBUG_INFO_NONE)
         return;
     e->debug = ARENA_NEW(e->arena, DebugWriter);

@@ -134,7 +134,7 @@ void emit_required_by(Emitter *e, const Annotation *annotations);
 void emit_stated_decorations(Emitter *e, const Annotation *annotations, const uint32_t *target,
                              uint32_t count, bool has_offset);
 
-// emit_debug.c: these do nothing without debug information.
+// emit_debug.c: without debug information, these only state the source language.
 void emit_debug_module(Emitter *e);
 void emit_debug_global(Emitter *e, IrRef global);
 void emit_debug_function(Emitter *e, IrRef function);

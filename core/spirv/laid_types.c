@@ -2,6 +2,8 @@
 
 #include "core/spirv/laid_types.h"
 
+#include "core/base/dialect.h"
+
 static const IrType *lay_out(LaidTypes *laid, const IrType *type, IrLayoutRule rule, IrMatrixOrder order);
 
 const LaidType *spirv_laid_facts(const LaidTypes *laid, const IrType *type)
@@ -12,7 +14,7 @@ const LaidType *spirv_laid_facts(const LaidTypes *laid, const IrType *type)
 // Like a struct, a laid-out array is a type of its own, whatever its element and length.
 static IrType *new_type(LaidTypes *laid, IrTypeKind kind, const Name *name, LaidType facts)
 {
-    IrType *type = ir_type_struct(laid->module, name);
+    IrType *type = ir_type_struct(laid->module, facts.name ? facts.name : name);
     type->kind = kind;
     map_put_pointer(laid->module->arena, &laid->facts, type->id,
                     arena_copy(laid->module->arena, &facts, sizeof facts));
@@ -151,13 +153,34 @@ static const IrType *lay_out_root(LaidTypes *laid, const IrType *content, IrLayo
     return root;
 }
 
+// Reflection libraries report a block's name, so in HLSL it is dxc's. That leaves out an element type that is
+// no struct.
+static const Name *block_name(const LaidTypes *laid, const IrType *content, const IrGlobal *buffer)
+{
+    Compile *compile = laid->module->compile;
+    const Name *element = innermost(content)->name;
+    if (compile->dialect->is_slang)
+        return NULL;
+    const char *kind = element && element == buffer->name        ? ""
+                       : buffer->space == IR_SPACE_UNIFORM       ? ".ConstantBuffer"
+                       : buffer->space == IR_SPACE_PUSH_CONSTANT ? ".PushConstant"
+                       : content->kind != IR_TYPE_ARRAY          ? ""
+                       : buffer->access == IR_ACCESS_READ        ? ".StructuredBuffer"
+                                                                 : ".RWStructuredBuffer";
+    return name_of(compile->names, arena_printf(compile->arena, "type%s%s%s", kind, element ? "." : "",
+                                                element ? element->text : ""));
+}
+
 const IrType *spirv_lay_out_block(LaidTypes *laid, const IrType *content, const IrGlobal *buffer)
 {
     IrLayoutRule rule = buffer->rule;
     if (rule == IR_LAYOUT_DEFAULT)
         rule = memory_default_rule(laid->module, buffer->space == IR_SPACE_UNIFORM);
     bool is_read_only = buffer->space == IR_SPACE_STORAGE && buffer->access == IR_ACCESS_READ;
-    LaidType facts = {.is_block = true, .is_read_only = is_read_only, .space = buffer->space};
+    LaidType facts = {.is_block = true,
+                      .is_read_only = is_read_only,
+                      .space = buffer->space,
+                      .name = block_name(laid, content, buffer)};
     return lay_out_root(laid, content, rule, buffer->order, facts);
 }
 
