@@ -69,6 +69,7 @@ typedef struct Symbol {
     Extensions extensions;
     Map visible; // of a module: those whose names it sees
     DeclVec specializations;
+    DeclVec named_by;    // of a function: those that say they are its derivative or substitute
     const Local *locals; // of a declaration in a body: what it sees there
     const Type *type;
     const Signature *signature;
@@ -143,6 +144,7 @@ struct Checker {
     DeclVec conforming_extensions;
     DeclVec types_declared;     // every struct and enum of the user's outside bodies
     DeclVec derivative_of;      // functions that name what they are the derivative or substitute of
+    uint32_t derivatives_filed; // how many of those are in their primals' `named_by`
     DeclVec local_declarations; // those in bodies, which are checked with the rest
     VEC(PendingCheck) pending;  // generic arguments in declarations, whose constraints are checked last
     Context *current;           // whose `where` clauses hold

@@ -119,13 +119,32 @@ static Ref match_primal(Checker *c, Ref primal, const Relation *relation, Decl *
     return ref.decl && parameters_fit(NULL, wanted, check_signature(c, ref)) ? ref : (Ref){0};
 }
 
+// Files each function that names its primal under that one, so that no search need read every attribute.
+static void file_under_primals(Checker *c)
+{
+    while (c->derivatives_filed < c->derivative_of.count) {
+        Decl *other = c->derivative_of.items[c->derivatives_filed++];
+        Context x;
+        context_enter(&x, c, other, NULL);
+        for (size_t i = 0; i < COUNT_OF(relations); i++) {
+            const Modifier *attribute = modifier_find(other->modifiers, relations[i].names_primal);
+            const Overloads *named = attribute ? named_functions(&x, attribute) : NULL;
+            for (uint32_t k = 0; named && k < named->found.count; k++)
+                VEC_PUSH(c->arena, &symbol_of(c, named->found.items[k].ref.decl)->named_by, other);
+        }
+        context_leave(&x);
+    }
+}
+
 static Ref find_related(Checker *c, Ref primal, const Relation *relation)
 {
     const Modifier *attribute = modifier_find(primal.decl->modifiers, relation->names_other);
     if (attribute)
         return find_named(c, primal, relation, attribute);
-    for (uint32_t i = 0; i < c->derivative_of.count; i++) {
-        Ref other = match_primal(c, primal, relation, c->derivative_of.items[i]);
+    file_under_primals(c);
+    const DeclVec *candidates = &symbol_of(c, primal.decl)->named_by;
+    for (uint32_t i = 0; i < candidates->count; i++) {
+        Ref other = match_primal(c, primal, relation, candidates->items[i]);
         if (other.decl)
             return other;
     }
