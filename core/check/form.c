@@ -107,7 +107,7 @@ static Expr *check_size(Context *x, const Node *call, bool is_alignment)
     if (known->kind == TYPE_ERROR)
         return expr_poison(x, call->loc);
     if (type->kind == TYPE_STRING || (type->kind == TYPE_ARRAY && !type->count) ||
-        (!c->dialect->is_slang && type_is_handle(type)))
+        (!c->dialect->is_slang && type_is_handle(type) && !name_is(type->decl->name, "BufferPointer")))
         return expr_error(x, call->loc, CODE_BAD_TYPE, "'%s' has no size", type_text(c, type));
     if (known->kind == TYPE_VALUE && !layout)
         return expr_integer(x, call->loc, result, known->value);

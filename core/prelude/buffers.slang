@@ -80,6 +80,37 @@ extension @PrefixByteAddressBuffer {
 }
 #end
 
+// WGSL sees a byte-address buffer only as uints, so there another type is updated by compare-and-exchange.
+#each op | updated
+#   add      | old + value
+#   min      | min(old, value)
+#   max      | max(old, value)
+#   and      | old & value
+#   or       | old|value
+#   xor      | old ^ value
+#   exchange | value
+template<typename Bytes, typename T> T __bytes_@op(Bytes bytes, uint offset, T value)
+{
+    __target_switch {
+    case spirv:
+        return __ir<T>(atomic_@op, __ir_place<T>(bytes_place, bytes, offset), value);
+    case wgsl:
+        if (T is uint || __bits(T) != 32) {
+            return __ir<T>(atomic_@op, __ir_place<T>(bytes_place, bytes, offset), value);
+        } else {
+            uint seen = bytes.Load(offset);
+            uint expected;
+            do {
+                expected = seen;
+                T old = __ir<T>(bitcast, seen);
+                bytes.InterlockedCompareExchange(offset, expected, __ir<uint>(bitcast, @updated), seen);
+            } while (seen != expected);
+            return __ir<T>(bitcast, seen);
+        }
+    }
+}
+#end
+
 #each Prefix: RW, RasterizerOrdered
 extension @PrefixByteAddressBuffer {
     void Store<T>(uint offset, T value) { __ir<void>(bytes_store, this, offset, value); }
@@ -107,7 +138,7 @@ extension @PrefixByteAddressBuffer {
 #   AddF32        | add      | float
 #   AddF64        | add      | double
 #   AddI64        | add      | int64_t
-#let UPDATE __ir<@T>(atomic_@op, __ir_place<@T>(bytes_place, this, offset), value)
+#let UPDATE __bytes_@op<This, @T>(this, offset, value)
     void Interlocked@Name(uint offset, @T value) { @UPDATE; }
     void Interlocked@Name<O>(uint offset, @T value, out O original) { original = O(@UPDATE); }
 #end
@@ -122,9 +153,9 @@ extension @PrefixByteAddressBuffer {
     void Interlocked@Name<V, O>(uint offset, V value, out O original)
     {
         if (__is_signed(V) && !(__is_slang && sizeof(@Signed) == 4))
-            original = O(__ir<@Signed>(atomic_@op, __ir_place<@Signed>(bytes_place, this, offset), @Signed(value)));
+            original = O(__bytes_@op<This, @Signed>(this, offset, @Signed(value)));
         else
-            original = O(__ir<@Unsigned>(atomic_@op, __ir_place<@Unsigned>(bytes_place, this, offset), @Unsigned(value)));
+            original = O(__bytes_@op<This, @Unsigned>(this, offset, @Unsigned(value)));
     }
 #end
 
@@ -137,7 +168,7 @@ extension @PrefixByteAddressBuffer {
 #   Exchange | exchange
     [__slang] uint64_t Interlocked@NameU64(uint offset, uint64_t value)
     {
-        return __ir<uint64_t>(atomic_@op, __ir_place<uint64_t>(bytes_place, this, offset), value);
+        return __bytes_@op<This, uint64_t>(this, offset, value);
     }
 #end
 

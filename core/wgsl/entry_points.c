@@ -34,7 +34,8 @@ static const Builtin BUILTINS[] = {
     {SpvBuiltInNumSubgroups, "num_subgroups", COMPUTE, 0, WGSL_SUBGROUPS},
 };
 
-enum { USED = 1, NEEDS_VARIABLE = 2 };
+enum { MOST_CLIP_DISTANCES = 8 };
+enum { USED = 1, NEEDS_VARIABLE = 2, IN_INTERFACE = 4 };
 
 typedef struct Interface {
     IrTable uses;         // of each stage variable
@@ -96,7 +97,9 @@ static const Annotation *attributes_of(Wgsl *w, const IrEntryPoint *entry, IrRef
     const IrGlobal *global = variable->global;
     if (global->builtin != IR_UNSET) {
         const char *text = builtin_attributes(w, global, entry->stage);
-        if (!text && ir_table_get(&((Interface *)w->pass)->uses, ref))
+        if (global->builtin == SpvBuiltInClipDistance && variable->type->element->count > MOST_CLIP_DISTANCES)
+            wgsl_refuse(w, ref, "more than 8 clip distances");
+        if (!text && ir_table_get(&((Interface *)w->pass)->uses, ref) & USED)
             wgsl_refuse(w, ref,
                         arena_printf(module->arena, "system value for '%s' in a %s shader",
                                      global->name ? global->name->text : "this",
@@ -223,6 +226,8 @@ static void legalize_entry_point(Wgsl *w, const IrEntryPoint *entry)
         const Annotation *attributes =
             is_stage_variable(module, *each) ? attributes_of(w, entry, *each) : NULL;
         const IrInst *variable = ir_inst(module, *each);
+        IrTable *uses = &((Interface *)w->pass)->uses;
+        ir_table_set(uses, *each, ir_table_get(uses, *each) | IN_INTERFACE);
         if (attributes && variable->global->space == IR_SPACE_INPUT) {
             add_input(w, entry, *each, attributes);
         } else if (attributes) {
@@ -256,7 +261,10 @@ void wgsl_legalize_entry_points(Wgsl *w)
 
     uint32_t kept = 0;
     VEC_EACH (each, &module->globals) {
-        if (ir_table_get(&interface.uses, *each) & NEEDS_VARIABLE)
+        uint32_t uses = ir_table_get(&interface.uses, *each);
+        if (uses & USED && !(uses & IN_INTERFACE))
+            wgsl_refuse(w, *each, "stage variables that are declared as globals");
+        if (uses & NEEDS_VARIABLE)
             ir_inst(module, *each)->global->space = IR_SPACE_PRIVATE;
         if (!is_stage_variable(module, *each))
             module->globals.items[kept++] = *each;

@@ -11,6 +11,7 @@ typedef struct Features {
     IrTable written;       // storage buffers
     Map bindings;          // the latest global at each
     IrTable sharers;       // the one before it
+    Map identifiers;       // of specialization constants
 } Features;
 
 static const char *missing_in_type(Wgsl *w, const IrType *type);
@@ -65,6 +66,8 @@ static const char *missing_in_type(Wgsl *w, const IrType *type)
     case IR_TYPE_ARRAY:
         if (ir_type_is_handle(type->element))
             return "arrays of textures or samplers as values";
+        if (type->count_value)
+            return "arrays sized by a specialization constant, but for whole groupshared variables";
         return missing_in_type(w, type->element);
     case IR_TYPE_PLACE: return missing_in_type(w, type->element);
     case IR_TYPE_STRUCT: return missing_in_struct(w, type);
@@ -77,6 +80,14 @@ static const char *missing_in_type(Wgsl *w, const IrType *type)
     case IR_TYPE_OPAQUE: return "inline SPIR-V types";
     default: return NULL;
     }
+}
+
+static const char *missing_in_value(Wgsl *w, IrRef ref)
+{
+    const IrInst *inst = ir_inst(w->module, ref);
+    bool may_be_overridden = inst->op == IR_GLOBAL && inst->global->space == IR_SPACE_WORKGROUP &&
+                             inst->type->element->count_value;
+    return missing_in_type(w, may_be_overridden ? inst->type->element->element : inst->type);
 }
 
 static void refuse_once(Wgsl *w, IrRef ref, const char *feature)
@@ -179,7 +190,7 @@ static void check_instruction(Wgsl *w, IrRef ref)
             ir_table_set(&w->stages, used,
                          ir_table_get(&w->stages, used) | ir_table_get(&w->stages, w->function));
         if (ir_op_traits(operand->op) & IR_TRAIT_MODULE && !(counts && i == 1))
-            refuse_once(w, ref, missing_in_type(w, operand->type));
+            refuse_once(w, ref, missing_in_value(w, used));
     }
 }
 
@@ -213,13 +224,10 @@ static void check_global(Wgsl *w, IrRef ref)
 {
     const IrInst *inst = ir_inst(w->module, ref);
     IrGlobal *global = inst->global;
-    refuse_once(w, ref, missing_in_type(w, inst->type));
+    refuse_once(w, ref, missing_in_value(w, ref));
     if (inst->op != IR_GLOBAL)
         return;
-    const IrType *content = inst->type->element;
-    if (content->kind == IR_TYPE_ARRAY && content->count_value && global->space != IR_SPACE_WORKGROUP)
-        refuse_once(w, ref, "arrays sized by a specialization constant outside groupshared memory");
-    else if (global->space == IR_SPACE_STORAGE && global->access == IR_ACCESS_ORDERED)
+    if (global->space == IR_SPACE_STORAGE && global->access == IR_ACCESS_ORDERED)
         refuse_once(w, ref, "rasterizer-ordered views");
     else if (global->space == IR_SPACE_SHADER_RECORD || global->space == IR_SPACE_OTHER)
         refuse_once(w, ref, "such storage class");
@@ -250,6 +258,17 @@ static void check_binding(Wgsl *w, IrRef ref)
         map_put(w->module->arena, &features->bindings, key, ref);
 }
 
+static void check_identifier(Wgsl *w, IrRef ref)
+{
+    Features *features = w->pass;
+    int32_t id = ir_inst(w->module, ref)->global->specialization_id;
+    if (id == IR_UNSET)
+        return;
+    if (id < 0 || id > UINT16_MAX || map_get(&features->identifiers, (uint64_t)id))
+        wgsl_refuse(w, ref, "specialization constants whose ids repeat or exceed 65535");
+    map_put(w->module->arena, &features->identifiers, (uint64_t)id, true);
+}
+
 void wgsl_check_features(Wgsl *w)
 {
     Features features = {.written = {.module = w->module}, .sharers = {.module = w->module}};
@@ -260,6 +279,7 @@ void wgsl_check_features(Wgsl *w)
         VEC_EACH (global, &w->module->globals) {
             check_global(w, *global);
             check_binding(w, *global);
+            check_identifier(w, *global);
         }
     }
     ir_table_release(&features.written);

@@ -4,7 +4,7 @@
 #include "core/wgsl/formats.h"
 #include "core/wgsl/legalize.h"
 
-enum { USE_COMPARE = 1, USE_READ = 2, USE_WRITE = 4 };
+enum { USE_COMPARE = 1, USE_READ = 2, USE_WRITE = 4, USE_FILTER = 8 };
 
 // The operands of IR_IMAGE_SAMPLE and IR_IMAGE_GATHER.
 enum {
@@ -82,16 +82,35 @@ static void split_texel_access(Wgsl *w, IrRef ref)
     ir_remove(module, ref);
 }
 
+static void add_use(Wgsl *w, IrRef variable, uint32_t use)
+{
+    ir_table_set(w->pass, variable, ir_table_get(w->pass, variable) | use);
+}
+
 static void note_use(Wgsl *w, IrRef ref)
 {
-    IrOp op = ir_op(w->module, ref);
-    uint32_t use = op == IR_IMAGE_LOAD ? USE_READ : op == IR_IMAGE_STORE ? USE_WRITE : 0;
-    if ((op == IR_IMAGE_SAMPLE || op == IR_IMAGE_GATHER) && ir_operand(w->module, ref, REFERENCE))
-        use = USE_COMPARE;
-    if (use) {
-        IrRef texture = texture_of(w->module, ref);
-        ir_table_set(w->pass, texture, ir_table_get(w->pass, texture) | use);
-    }
+    IrModule *module = w->module;
+    IrOp op = ir_op(module, ref);
+    if (op == IR_IMAGE_LOAD || op == IR_IMAGE_STORE)
+        add_use(w, texture_of(module, ref), op == IR_IMAGE_LOAD ? USE_READ : USE_WRITE);
+    if (op != IR_IMAGE_SAMPLE && op != IR_IMAGE_GATHER)
+        return;
+    uint32_t use = ir_operand(module, ref, REFERENCE) ? USE_COMPARE : USE_FILTER;
+    add_use(w, texture_of(module, ref), use);
+    add_use(w, ir_operand(module, ir_operand(module, ref, SAMPLER), 0), use);
+}
+
+// The sampler that was split from a combined image does not say by its type whether it compares.
+static void infer_sampler(Wgsl *w, IrRef ref)
+{
+    IrInst *inst = ir_inst(w->module, ref);
+    uint32_t uses = ir_table_get(w->pass, ref);
+    if (!uses || inst->type->element->kind != IR_TYPE_SAMPLER)
+        return;
+    if (uses == (USE_COMPARE | USE_FILTER))
+        wgsl_refuse(w, ref, "sampler that serves both with and without a comparison");
+    IrType type = {.kind = IR_TYPE_SAMPLER, .comparison = uses == USE_COMPARE};
+    inst->type = ir_type_place(w->module, ir_type_intern(w->module, &type));
 }
 
 static void infer_storage(Wgsl *w, IrRef ref, IrType *type, uint32_t uses)
@@ -390,8 +409,10 @@ void wgsl_legalize_textures(Wgsl *w)
     if (ir_module_has(w->module, IR_IMAGE_TEXEL))
         wgsl_walk(w, split_texel_access);
     wgsl_walk(w, note_use);
-    VEC_EACH (global, &w->module->globals)
+    VEC_EACH (global, &w->module->globals) {
         infer_type(w, *global);
+        infer_sampler(w, *global);
+    }
     wgsl_walk(w, legalize_operation);
     ir_table_release(&uses);
     w->pass = NULL;

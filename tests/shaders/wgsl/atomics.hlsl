@@ -1,7 +1,7 @@
 // run: spirv wgsl
 // input records: 0 0 0 0  7 100 0 0
 // expect records: 0 28 0 0  7 -7 42 8
-// expect bytes: 8 255
+// expect bytes: 8 255 -7
 // contains wgsl: atomic<i32>
 struct Record { int4 counts; int plain; int least; int once; int copied; };
 RWStructuredBuffer<Record> records;
@@ -20,6 +20,7 @@ void main(uint id : SV_GroupIndex)
     int before;
     InterlockedCompareExchange(records[0].once, 0, 42, before);
     bytes.InterlockedAdd(0, 1);
+    bytes.InterlockedMin(8, -int(id));
     bytes.InterlockedOr(4, 1u << id);
     GroupMemoryBarrierWithGroupSync();
     if (id == 0)

@@ -2,13 +2,13 @@
 // flags: -matrix-layout-column-major
 // input parameters: 1.0 0.0 0.0 0.0  2.0 0.0 0.0 0.0   3.0 4.0 0.0 0.0  5.0 6.0 0.0 0.0
 // input parameters: 7.0 8.0 0.0 0.0  9.0 10.0 0.0 0.0  1 2 0 0  3 4 0 0  1 0 1 1
-// expect output: 2.0 5.0 4.0 6.0 9.0 3.0 1.0 13.0 16.0
+// expect output: 2.0 5.0 4.0 6.0 9.0 2.0 1.0 13.0 16.0
 // expect items: 1.0 3.0 2.0 9.0 1 0
 struct Parameters {
     float weights[2];
     float2x2 columns;
     row_major float2x2 rows;
-    int2x2 whole;
+    row_major int2x2 whole;
     bool2 flags;
     bool on;
     int index;
