@@ -62,13 +62,15 @@ SOURCE_FOLDERS := api cache core daemon tests
 C_FILES = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.cpp')
 PAGE_SCRIPTS = $(shell find daemon -name '*.js')
 KILN_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kiln/tools
+NPM_PROGRAMS = $(KILN_TOOLS)/npm/node_modules/.bin
 FILES ?= $(C_FILES)
 
 lint:
 	@deploy/install-dependencies lint
 	@clang-format --dry-run --Werror $(C_FILES)
 	@$(MAKE) -s tidy
-	$(if $(PAGE_SCRIPTS),@$(KILN_TOOLS)/npm/node_modules/.bin/tsc --noEmit --allowJs --checkJs --strict --target es2022 --module es2022 $(PAGE_SCRIPTS))
+	@REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true $(NPM_PROGRAMS)/redocly lint api/openapi.yaml
+	@$(NPM_PROGRAMS)/tsc --noEmit --allowJs --checkJs --strict --target es2022 --module es2022 $(PAGE_SCRIPTS)
 
 tidy: $(GENERATED_HEADERS)
 	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -r -P $(shell nproc) -n 8 sh -c \

@@ -18,8 +18,9 @@ enum { REPLY_LIMIT = 1 << 30 };
 
 #define CURL_FUNCTIONS(X)                                                                                    \
     X(easy_init)                                                                                             \
-    X(easy_cleanup) X(easy_reset) X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_strerror)            \
-        X(slist_append) X(slist_free_all)
+    X(easy_cleanup)                                                                                          \
+    X(easy_reset)                                                                                            \
+    X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_strerror) X(slist_append) X(slist_free_all)
 
 struct Http {
 #define DECLARE(name) __typeof__(curl_##name) *(name);

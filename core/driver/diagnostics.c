@@ -27,7 +27,8 @@ static void place_at(KilnScan *scan, KilnDiagnostic *diagnostic, SourcePosition 
 static void place_at_token(KilnScan *scan, KilnDiagnostic *diagnostic, Loc loc)
 {
     if (loc && loc < scan->compile.tokens.count)
-        place_at(scan, diagnostic, scan->compile.tokens.items[loc].position, scan->compile.tokens.items[loc].width);
+        place_at(scan, diagnostic, scan->compile.tokens.items[loc].position,
+                 scan->compile.tokens.items[loc].width);
 }
 
 static void place_borrowed(KilnScan *scan)
@@ -52,10 +53,11 @@ static KilnStatus status_after(KilnStatus status, uint16_t error_code)
 
 static void publish(KilnScan *scan, const Diagnostic *diagnostic, KilnSeverity severity)
 {
-    KilnDiagnostic published = {.severity = severity, .message = diagnostic->message, .hint = diagnostic->hint};
+    KilnDiagnostic published = {
+        .severity = severity, .message = diagnostic->message, .hint = diagnostic->hint};
     if (severity != KILN_NOTE)
-        snprintf(published.code, sizeof published.code, "%c%04u", diagnostic->severity == SEVERITY_ERROR ? 'E' : 'W',
-                 (unsigned)diagnostic->code);
+        snprintf(published.code, sizeof published.code, "%c%04u",
+                 diagnostic->severity == SEVERITY_ERROR ? 'E' : 'W', (unsigned)diagnostic->code);
     if (severity == KILN_ERROR)
         scan->result.status = status_after(scan->result.status, diagnostic->code);
     if (diagnostic->loc)
@@ -73,9 +75,13 @@ void driver_publish_diagnostics(KilnScan *scan)
     for (; scan->published_count < scan->compile.diagnostics.count; scan->published_count++) {
         const Diagnostic *diagnostic = &scan->compile.diagnostics.items[scan->published_count];
         if (diagnostic->severity != SEVERITY_NOTE)
-            action = diagnostic->severity == SEVERITY_ERROR ? WARNING_IS_ERROR : driver_warning_action(scan, diagnostic);
+            action = diagnostic->severity == SEVERITY_ERROR ? WARNING_IS_ERROR
+                                                            : driver_warning_action(scan, diagnostic);
         if (action == WARNING_DISABLED)
             continue;
-        publish(scan, diagnostic, diagnostic->severity == SEVERITY_NOTE ? KILN_NOTE : action == WARNING_IS_ERROR ? KILN_ERROR : KILN_WARNING);
+        publish(scan, diagnostic,
+                diagnostic->severity == SEVERITY_NOTE ? KILN_NOTE
+                : action == WARNING_IS_ERROR          ? KILN_ERROR
+                                                      : KILN_WARNING);
     }
 }

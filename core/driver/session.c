@@ -42,7 +42,8 @@ static void run_out_of_memory(void *context)
 {
     KilnScan *scan = context;
     scan->result.status = KILN_OUT_OF_MEMORY;
-    scan->out_of_memory = (KilnDiagnostic){KILN_ERROR, "E0003", .message = "the compile needs more memory than its limit"};
+    scan->out_of_memory =
+        (KilnDiagnostic){KILN_ERROR, "E0003", .message = "the compile needs more memory than its limit"};
     compile_stop(&scan->compile);
 }
 
@@ -72,5 +73,6 @@ void driver_run(KilnScan *scan, void (*step)(KilnScan *))
     result->diagnostics = has_memory ? scan->diagnostics.items : &scan->out_of_memory;
     result->diagnostic_count = has_memory ? scan->diagnostics.count : 1;
     if (result->status != KILN_OK)
-        *result = (KilnResult){result->status, .diagnostics = result->diagnostics, .diagnostic_count = result->diagnostic_count};
+        *result = (KilnResult){result->status, .diagnostics = result->diagnostics,
+                               .diagnostic_count = result->diagnostic_count};
 }

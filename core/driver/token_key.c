@@ -84,8 +84,8 @@ static void add_warning_rules(Hasher *hasher, const WarningRules *rules)
 bool kiln_scan_token_key(KilnScan *scan, uint8_t key[32])
 {
     const Options *options = &scan->options;
-    if (!scan->scan_result.ok || scan->kernel || options->debug_info != DEBUG_INFO_NONE || options->debug_source ||
-        options->target == KILN_TARGET_PREPROCESSED)
+    if (!scan->scan_result.ok || scan->kernel || options->debug_info != DEBUG_INFO_NONE ||
+        options->debug_source || options->target == KILN_TARGET_PREPROCESSED)
         return false;
     Hasher hasher;
     hasher.length = 0;

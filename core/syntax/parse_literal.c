@@ -1,6 +1,7 @@
 // Literals, and the types that their spellings ask for.
 
 #include "core/base/dialect.h"
+#include "core/options/options.h"
 #include "core/syntax/grammar.h"
 #include "core/syntax/literal.h"
 
@@ -16,8 +17,9 @@ static Node *finish_literal(Parser *p, Node *node, const char *problem)
 
 static Scalar integer_scalar(const Parser *p, const NumberLiteral *number)
 {
-    // A `long` has 64 bits in HLSL, and only as many as it needs in Slang.
-    bool is_wide = number->width && (number->width != 'l' || !p->is_slang);
+    // One `l` means 64 bits only from HLSL 202x on.
+    bool is_wide = number->width &&
+                   (number->width != 'l' || (!p->is_slang && p->compile->options->hlsl_version == HLSL_202X));
     bool may_be_unsigned = number->is_unsigned || !number->is_decimal;
     if (!is_wide && !number->is_unsigned && number->integer <= INT32_MAX)
         return SCALAR_I32;

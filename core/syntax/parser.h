@@ -15,8 +15,8 @@ typedef enum NameClass {
     NAME_NAMESPACE,
 } NameClass;
 
-// Says what a NODE_NAME, a NODE_GLOBAL_NAME or a NODE_MEMBER of such is, outside the text being parsed. The parser
-// itself tracks what that text declares, and guesses from the tokens that follow an unknown name.
+// Says what a NODE_NAME, a NODE_GLOBAL_NAME or a NODE_MEMBER of such is, outside the text being parsed. The
+// parser itself tracks what that text declares, and guesses from the tokens that follow an unknown name.
 typedef struct NameOracle {
     NameClass (*classify)(void *context, const Node *name);
     void *context;

@@ -75,9 +75,9 @@ static void predefine_dxc_macros(Preprocessor *preprocessor, const Options *opti
     predefine_number(preprocessor, "__DXC_VERSION_RELEASE", DXC_RELEASE);
     predefine_number(preprocessor, "__DXC_VERSION_COMMITS", DXC_COMMITS);
     if (options->spirv_macros) {
-    predefine_number(preprocessor, "__spirv__", 1);
-    predefine_number(preprocessor, "__SPIRV_MAJOR_VERSION__", options->spirv_version >> 16);
-    predefine_number(preprocessor, "__SPIRV_MINOR_VERSION__", options->spirv_version >> 8 & 0xff);
+        predefine_number(preprocessor, "__spirv__", 1);
+        predefine_number(preprocessor, "__SPIRV_MAJOR_VERSION__", options->spirv_version >> 16);
+        predefine_number(preprocessor, "__SPIRV_MINOR_VERSION__", options->spirv_version >> 8 & 0xff);
     }
     if (options->enable_16bit_types)
         predefine_number(preprocessor, "__HLSL_ENABLE_16_BIT", 1);

@@ -25,7 +25,8 @@ static bool callee_is_differentiable(const Flow *flow, const Expr *call)
 {
     Checker *c = flow->x->c;
     Decl *callee = call->ref.decl;
-    if (check_is_prelude(c, callee) || call->ref.derivative || decl_is_differentiable(c, callee, flow->mode) || symbol_of(c, callee)->is_synthesized)
+    if (check_is_prelude(c, callee) || call->ref.derivative ||
+        decl_is_differentiable(c, callee, flow->mode) || symbol_of(c, callee)->is_synthesized)
         return true;
     DerivativeRules rules = check_derivative_rules(c, call->ref);
     return rules.treat_as_differentiable || rules.primal_substitute.decl || rules.backward.decl ||
@@ -37,7 +38,8 @@ static bool passes(const Flow *flow, const Expr *expr, uint32_t index)
 {
     Checker *c = flow->x->c;
     const Expr *operand = expr->operands[index];
-    if (!operand || expr->kind == EXPR_DETACH || expr->kind == EXPR_BIT_CAST || !is_differentiable(flow, operand->type))
+    if (!operand || expr->kind == EXPR_DETACH || expr->kind == EXPR_BIT_CAST ||
+        !is_differentiable(flow, operand->type))
         return false;
     if (expr->kind == EXPR_FIELD) {
         const Decl *field = check_fields(c, operand->type)->items[expr->index].ref.decl;
@@ -46,8 +48,8 @@ static bool passes(const Flow *flow, const Expr *expr, uint32_t index)
     if (expr->kind != EXPR_CALL)
         return expr->kind != EXPR_SEQUENCE || index + 1 == expr->count;
     const Signature *signature = check_signature(c, expr->ref);
-    return !signature->parameters[index].no_diff && signature->parameters[index].direction != DIRECTION_OUT && !signature->result_no_diff &&
-           !name_is(expr->ref.decl->name, "detach");
+    return !signature->parameters[index].no_diff && signature->parameters[index].direction != DIRECTION_OUT &&
+           !signature->result_no_diff && !name_is(expr->ref.decl->name, "detach");
 }
 
 static bool carries(const Flow *flow, const Expr *expr)
@@ -70,8 +72,10 @@ static void need(Flow *flow, const Expr *expr)
         return;
     if (expr->kind == EXPR_LOCAL && !expr->variable->no_diff)
         map_put(x->c->arena, &flow->needed, MAP_KEY(expr->variable), true);
-    if (flow->reports && expr->kind == EXPR_CALL && !callee_is_differentiable(flow, expr) && carries(flow, expr)) {
-        check_error(x, expr->loc, CODE_LOST_DERIVATIVE, "'%s' is not %sdifferentiable, so the derivative is lost here",
+    if (flow->reports && expr->kind == EXPR_CALL && !callee_is_differentiable(flow, expr) &&
+        carries(flow, expr)) {
+        check_error(x, expr->loc, CODE_LOST_DERIVATIVE,
+                    "'%s' is not %sdifferentiable, so the derivative is lost here",
                     expr->ref.decl->name->text, flow->mode == DERIVATIVE_BACKWARD ? "backward " : "");
         report_hint(x->c->compile, "mark it [Differentiable], or this call no_diff");
     }
@@ -93,9 +97,12 @@ static void flow_into(Flow *flow, const Variable *variable, const Expr *value)
 static void flow_through_assignment(Flow *flow, const Expr *assignment)
 {
     const Expr *root = place_root(assignment->operands[0]), *value = assignment->operands[1];
-    bool is_output = root->kind == EXPR_LOCAL && root->variable->no_diff && root->variable->direction == DIRECTION_OUT;
-    if (flow->reports && (root->kind == EXPR_GLOBAL || (is_output && root != assignment->operands[0])) && carries(flow, value))
-        check_error(flow->x, assignment->loc, CODE_LOST_DERIVATIVE, "this place holds no derivative; write detach(...) to drop it");
+    bool is_output =
+        root->kind == EXPR_LOCAL && root->variable->no_diff && root->variable->direction == DIRECTION_OUT;
+    if (flow->reports && (root->kind == EXPR_GLOBAL || (is_output && root != assignment->operands[0])) &&
+        carries(flow, value))
+        check_error(flow->x, assignment->loc, CODE_LOST_DERIVATIVE,
+                    "this place holds no derivative; write detach(...) to drop it");
     if (root->kind == EXPR_LOCAL && is_differentiable(flow, root->type))
         flow_into(flow, root->variable, value);
 }
@@ -107,8 +114,10 @@ static void flow_through_expression(void *context, const Expr *expr)
         flow_through_assignment(flow, expr);
     else if (expr->kind == EXPR_LET)
         flow_into(flow, expr->variable, expr->operands[0]);
-    else if (flow->reports && expr->kind == EXPR_CALL && expr->ref.derivative % 4 == DERIVATIVE_BACKWARD && flow->mode == DERIVATIVE_BACKWARD)
-        check_error(flow->x, expr->loc, CODE_NOT_DIFFERENTIABLE, "the result of bwd_diff cannot be differentiated backward again");
+    else if (flow->reports && expr->kind == EXPR_CALL && expr->ref.derivative % 4 == DERIVATIVE_BACKWARD &&
+             flow->mode == DERIVATIVE_BACKWARD)
+        check_error(flow->x, expr->loc, CODE_NOT_DIFFERENTIABLE,
+                    "the result of bwd_diff cannot be differentiated backward again");
 }
 
 static const Variable *variable_under(const Expr *expr)
@@ -122,11 +131,13 @@ static const Variable *variable_under(const Expr *expr)
 static void check_loop_counter(Flow *flow, const Stmt *loop)
 {
     const Expr *test = loop->value;
-    if (loop->annotations || !test || !loop->step || test->kind != EXPR_BINARY || test->operands[0]->kind != EXPR_LOCAL ||
-        test->operands[1]->kind != EXPR_CONSTANT || !variable_under(loop->step))
+    if (loop->annotations || !test || !loop->step || test->kind != EXPR_BINARY ||
+        test->operands[0]->kind != EXPR_LOCAL || test->operands[1]->kind != EXPR_CONSTANT ||
+        !variable_under(loop->step))
         return;
     if (test->operands[0]->variable != variable_under(loop->step))
-        check_error(flow->x, loop->loc, CODE_NOT_DIFFERENTIABLE, "this loop tests one variable and steps another, so it needs [MaxIters]");
+        check_error(flow->x, loop->loc, CODE_NOT_DIFFERENTIABLE,
+                    "this loop tests one variable and steps another, so it needs [MaxIters]");
 }
 
 static void flow_through_statement(void *context, const Stmt *stmt)
@@ -142,14 +153,18 @@ static void flow_through_statement(void *context, const Stmt *stmt)
 
 static void check_no_diff(void *context, const Expr *expr)
 {
-    if (expr->kind == EXPR_DETACH && expr->operands[0]->kind == EXPR_LOCAL && name_is(((Context *)context)->c->compile->tokens.items[expr->loc].text, "no_diff"))
-        check_error(context, expr->loc, CODE_NOT_DIFFERENTIABLE, "no_diff marks a call; for a value, write detach(...)");
+    if (expr->kind == EXPR_DETACH && expr->operands[0]->kind == EXPR_LOCAL &&
+        name_is(((Context *)context)->c->compile->tokens.items[expr->loc].text, "no_diff"))
+        check_error(context, expr->loc, CODE_NOT_DIFFERENTIABLE,
+                    "no_diff marks a call; for a value, write detach(...)");
 }
 
 static bool is_derived_automatically(const Decl *function)
 {
-    bool is_marked = decl_has(function, "Differentiable") || decl_has(function, "ForwardDifferentiable") || decl_has(function, "BackwardDifferentiable");
-    return is_marked && !decl_has(function, "ForwardDerivative") && !decl_has(function, "BackwardDerivative") && !decl_has(function, "PrimalSubstitute");
+    bool is_marked = decl_has(function, "Differentiable") || decl_has(function, "ForwardDifferentiable") ||
+                     decl_has(function, "BackwardDifferentiable");
+    return is_marked && !decl_has(function, "ForwardDerivative") &&
+           !decl_has(function, "BackwardDerivative") && !decl_has(function, "PrimalSubstitute");
 }
 
 void rules_check_derivative_flow(Context *x, const Body *body)
@@ -159,10 +174,16 @@ void rules_check_derivative_flow(Context *x, const Body *body)
         return;
     Ref function = {x->decl, x->arguments, 0};
     DerivativeRules rules = check_derivative_rules(c, function);
-    if (rules.forward.decl || rules.backward.decl || rules.primal_substitute.decl || rules.treat_as_differentiable)
+    if (rules.forward.decl || rules.backward.decl || rules.primal_substitute.decl ||
+        rules.treat_as_differentiable)
         return;
     const Signature *signature = check_signature(c, function);
-    Flow flow = {x, decl_has(x->decl, "ForwardDifferentiable") ? DERIVATIVE_FORWARD : DERIVATIVE_BACKWARD, !signature->result_no_diff, {0}, {0}, false};
+    Flow flow = {x,
+                 decl_has(x->decl, "ForwardDifferentiable") ? DERIVATIVE_FORWARD : DERIVATIVE_BACKWARD,
+                 !signature->result_no_diff,
+                 {0},
+                 {0},
+                 false};
     for (uint32_t i = 0; i < signature->count; i++) {
         const Parameter *parameter = &signature->parameters[i];
         if (!parameter->no_diff && parameter->direction != DIRECTION_OUT)
@@ -171,7 +192,8 @@ void rules_check_derivative_flow(Context *x, const Body *body)
             map_put(c->arena, &flow.needed, MAP_KEY(body->parameters[i]), true);
     }
     Visitor visitor = {flow_through_statement, flow_through_expression, &flow};
-    for (uint32_t round = 0, known = UINT32_MAX; round < MOST_ROUNDS && known != flow.carrying.count + flow.needed.count; round++) {
+    for (uint32_t round = 0, known = UINT32_MAX;
+         round < MOST_ROUNDS && known != flow.carrying.count + flow.needed.count; round++) {
         known = flow.carrying.count + flow.needed.count;
         visit_statement(&visitor, body->block);
     }

@@ -39,7 +39,8 @@ static void check_applies(Checker *c, const Decl *decl, const Modifier *modifier
 {
     for (const Applicability *row = applicabilities; row < applicabilities + COUNT_OF(applicabilities); row++)
         if (!(row->kinds >> decl->kind & 1) && !strcasecmp(row->name, modifier->name->text))
-            RULE_ERROR(c, modifier->loc, CODE_BAD_MODIFIER, "'%s' does not apply to %s", modifier->name->text, decl_kind_text(decl));
+            RULE_ERROR(c, modifier->loc, CODE_BAD_MODIFIER, "'%s' does not apply to %s", modifier->name->text,
+                       decl_kind_text(decl));
 }
 
 static void check_flags(Checker *c, Decl *decl)
@@ -51,22 +52,26 @@ static void check_flags(Checker *c, Decl *decl)
         RULE_ERROR(c, decl->loc, CODE_BAD_MODIFIER, "only a parameter can be a reference");
     const Modifier *unscoped = modifier_find(decl->modifiers, "UnscopedEnum");
     if (unscoped && decl->flags & DECL_SCOPED)
-        RULE_ERROR(c, unscoped->loc, CODE_BAD_MODIFIER, "an 'enum class' has a name, and its cases are not visible outside it");
+        RULE_ERROR(c, unscoped->loc, CODE_BAD_MODIFIER,
+                   "an 'enum class' has a name, and its cases are not visible outside it");
 }
 
 static void check_function_attributes(Checker *c, Decl *function)
 {
     const Modifier *treated = modifier_find(function->modifiers, "TreatAsDifferentiable");
     if (treated && decl_is_requirement(function))
-        RULE_ERROR(c, treated->loc, CODE_BAD_MODIFIER, "[TreatAsDifferentiable] belongs on an implementation, not on a requirement");
+        RULE_ERROR(c, treated->loc, CODE_BAD_MODIFIER,
+                   "[TreatAsDifferentiable] belongs on an implementation, not on a requirement");
     if (decl_has(function, "NoDiscard") && !symbol_of(c, function)->per_instance &&
         check_signature(c, ref_identity(c, function))->result == c->void_type)
-        RULE_ERROR(c, function->loc, CODE_BAD_MODIFIER, "'%s' is [NoDiscard], but has no result", function->name->text);
+        RULE_ERROR(c, function->loc, CODE_BAD_MODIFIER, "'%s' is [NoDiscard], but has no result",
+                   function->name->text);
 }
 
 static bool is_payload_stage(const Name *word)
 {
-    return name_is(word, "caller") || name_is(word, "anyhit") || name_is(word, "closesthit") || name_is(word, "miss");
+    return name_is(word, "caller") || name_is(word, "anyhit") || name_is(word, "closesthit") ||
+           name_is(word, "miss");
 }
 
 static void check_payload_field(Checker *c, const Decl *field)
@@ -78,15 +83,18 @@ static void check_payload_field(Checker *c, const Decl *field)
         has_access = true;
         VEC_EACH (stage, &access->arguments)
             if (!is_payload_stage((*stage)->name))
-                RULE_ERROR(c, (*stage)->loc, CODE_BAD_MODIFIER, "'%s' is not caller, anyhit, closesthit or miss", (*stage)->name->text);
+                RULE_ERROR(c, (*stage)->loc, CODE_BAD_MODIFIER,
+                           "'%s' is not caller, anyhit, closesthit or miss", (*stage)->name->text);
     }
     if (!has_access && c->dialect->is_slang)
-        RULE_ERROR(c, field->loc, CODE_BAD_MODIFIER, "'%s' is in a ray payload, so it needs 'read' or 'write' stages", field->name->text);
+        RULE_ERROR(c, field->loc, CODE_BAD_MODIFIER,
+                   "'%s' is in a ray payload, so it needs 'read' or 'write' stages", field->name->text);
 }
 
 void rules_check_modifiers(Checker *c, Decl *decl)
 {
-    for (const Modifier *modifier = decl->modifiers; modifier && c->dialect->is_slang; modifier = modifier->next)
+    for (const Modifier *modifier = decl->modifiers; modifier && c->dialect->is_slang;
+         modifier = modifier->next)
         check_applies(c, decl, modifier);
     check_flags(c, decl);
     if (decl->kind == DECL_FUNCTION && decl->modifiers)

@@ -44,7 +44,8 @@ static bool reaches_own_end(Flow *flow, const Stmt *stmt)
         bool is_certain = stmt->kind == STMT_IF && is_always_true(stmt->value);
         return (!is_certain && falls_through(flow, stmt->otherwise)) || first;
     }
-    case STMT_LOOP: return (falls_through(flow, stmt->body) || !stmt->tests_after) && !is_always_true(stmt->value);
+    case STMT_LOOP:
+        return (falls_through(flow, stmt->body) || !stmt->tests_after) && !is_always_true(stmt->value);
     case STMT_BREAK: map_put(flow->arena, &flow->left, MAP_KEY(stmt->target), true); return false;
     case STMT_CONTINUE:
     case STMT_RETURN:
@@ -67,13 +68,15 @@ static void note_return(void *context, const Stmt *stmt)
 void rules_check_returns(Context *x, const Body *body)
 {
     const Type *result = x->function ? x->function->result : NULL;
-    if (!result || result == x->c->void_type || !decl_has_body(x->decl) || !falls_through(&(Flow){.arena = x->c->arena}, body->block))
+    if (!result || result == x->c->void_type || !decl_has_body(x->decl) ||
+        !falls_through(&(Flow){.arena = x->c->arena}, body->block))
         return;
     bool returns_somewhere = false;
     visit_statement(&(Visitor){.statement = note_return, .context = &returns_somewhere}, body->block);
     Loc end = x->decl->body.end - 1;
     if (returns_somewhere || x->c->dialect->is_slang)
-        check_warning(x, end, CODE_MISSING_RETURN, "'%s' can reach its end without returning a value", x->decl->name->text);
+        check_warning(x, end, CODE_MISSING_RETURN, "'%s' can reach its end without returning a value",
+                      x->decl->name->text);
     else
         check_error(x, end, CODE_MISSING_RETURN, "'%s' never returns a value", x->decl->name->text);
 }
