@@ -53,9 +53,9 @@ static bool is_literal(const IrModule *module, IrRef ref)
 // A literal's component; a scalar has the same in each.
 static double component(const IrModule *module, IrRef ref, uint32_t index)
 {
+    const IrInst *inst = ir_inst(module, ref);
     double value = 0;
-    ir_as_real(module, ir_op(module, ref) == IR_COMPOSITE ? ir_inst(module, ref)->operands[index] : ref,
-               &value);
+    ir_as_real(module, inst->op == IR_COMPOSITE && index < inst->count ? inst->operands[index] : ref, &value);
     return value;
 }
 

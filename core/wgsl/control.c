@@ -26,7 +26,7 @@ static bool is_jump(const IrModule *module, IrRef ref, IrOp op, IrRef construct)
 }
 
 // Replaces a run of parameters or results with operands of `source`, and gives the index of the next operand.
-static uint32_t bind(IrModule *module, IrRef first, IrOp op, IrRef source, uint32_t index)
+static uint32_t bind_values(IrModule *module, IrRef first, IrOp op, IrRef source, uint32_t index)
 {
     while (first && ir_op(module, first) == op) {
         IrRef next = ir_inst(module, first)->next;
@@ -68,8 +68,8 @@ static void separate_cases(Wgsl *w, IrRef ref)
     }
     uint32_t argument = count + 1;
     for (uint32_t i = 0; i < count; i++)
-        argument =
-            bind(module, ir_inst(module, ir_block(module, ref, i))->first, IR_PARAMETER, ref, argument);
+        argument = bind_values(module, ir_inst(module, ir_block(module, ref, i))->first, IR_PARAMETER, ref,
+                               argument);
     ir_inst(module, ref)->count = count + 1;
 }
 
@@ -87,7 +87,7 @@ static void hoist_arm(Wgsl *w, IrRef ref, IrRef arm)
     IrModule *module = w->module;
     IrRef last = terminator(module, arm);
     if (is_jump(module, last, IR_EXIT, ref)) {
-        bind(module, ir_inst(module, ref)->next, IR_RESULT, last, 1);
+        bind_values(module, ir_inst(module, ref)->next, IR_RESULT, last, 1);
         ir_remove(module, last);
     } else {
         while (ir_inst(module, ref)->next)
@@ -195,7 +195,7 @@ static void shape_loop(Wgsl *w, IrRef loop, bool returns)
     if (ir_table_get(&control->jumps, continuing) == 1 &&
         is_jump(module, terminator(module, body), IR_CONTINUE, loop)) {
         // WGSL's continuing block sees the whole body when nothing skips part of it.
-        bind(module, ir_inst(module, continuing)->first, IR_PARAMETER, terminator(module, body), 1);
+        bind_values(module, ir_inst(module, continuing)->first, IR_PARAMETER, terminator(module, body), 1);
         ir_inst(module, terminator(module, body))->count = 1;
     }
     if (ir_table_get(&control->jumps, loop) || returns)

@@ -9,7 +9,8 @@
 
 // Each word has a space on both sides.
 static const char RESERVED[] =
-    " alias break case const const_assert continue continuing default diagnostic discard else enable false "
+    " alias break case const const_assert continue continuing default diagnostic discard else enable f16 "
+    "false "
     "fn for if let loop override requires return struct switch true var while NULL Self abstract active "
     "alignas alignof as asm asm_fragment async attribute auto await become binding_array cast catch class "
     "co_await co_return co_yield coherent column_major common compile compile_fragment concept const_cast "
@@ -26,7 +27,7 @@ static const char RESERVED[] =
 
 // What the writer may print, and a declaration would hide.
 static const char PREDECLARED[] =
-    " array atomic bool f16 f32 i32 u32 ptr sampler sampler_comparison function private workgroup uniform "
+    " array atomic bool f32 i32 u32 ptr sampler sampler_comparison function private workgroup uniform "
     "storage read write read_write abs acos acosh all any arrayLength asin asinh atan atan2 atanh "
     "atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin atomicOr "
     "atomicStore atomicSub atomicXor bitcast ceil clamp cos cosh countOneBits cross degrees determinant "
