@@ -20,6 +20,7 @@ static const int harmless[] = {
     SCMP_SYS(madvise),       SCMP_SYS(futex),        SCMP_SYS(exit),
     SCMP_SYS(exit_group),    SCMP_SYS(rt_sigreturn), SCMP_SYS(rt_sigprocmask),
     SCMP_SYS(clock_gettime), SCMP_SYS(getrandom),    SCMP_SYS(restart_syscall),
+    SCMP_SYS(sigaltstack),
 };
 
 static bool limit_resources(size_t memory_limit)

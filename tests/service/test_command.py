@@ -102,10 +102,9 @@ class Command(Case):
         self.assertIn("OpEntryPoint", self.kiln("slangc -lang slang -target spirv-asm -- -", stdin=shader()).stdout)
 
     def test_a_local_compile_loads_no_library_but_libc(self):
-        if BUILD.name == "sanitize":
-            self.skipTest("the sanitizers are shared libraries")
+        allowed = {"libc", "libasan", "libubsan", "libm", "libgcc_s"} if BUILD.name == "sanitize" else {"libc"}
         needed = re.findall(r"NEEDED.*\[(\S+?)\.so", self.command("readelf", "-d", KILN).stdout)
-        self.assertLessEqual({name for name in needed if not name.startswith("ld-")}, {"libc"})
+        self.assertLessEqual({name for name in needed if not name.startswith("ld-")}, allowed)
 
     def test_the_manual_lists_each_flag_in_its_group(self):
         manual = (ROOT / "docs/command.md").read_text()

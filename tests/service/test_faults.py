@@ -90,17 +90,17 @@ class Storage(Case):
         wait_for(lambda: len(daemon.log("cache_error")) == 2)
 
     def test_a_full_disk(self):
-        if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode:
-            self.skipTest("this system gives no mount namespace; the fault test limits file sizes instead")
+        """A small file system where this system gives a mount namespace, and otherwise a limit on file sizes."""
         disk = self.root / "disk"
         disk.mkdir()
-        daemon = self.daemon("--cache-dir", disk, wrapper=[
-            "unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=256k tmpfs "$0" && exec "$@"', disk])
+        small = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=256k tmpfs "$0" && exec "$@"', disk]
+        can_mount = subprocess.run([*small, "true"], capture_output=True).returncode == 0
+        daemon = self.daemon("--cache-dir", disk, wrapper=small if can_mount else ["prlimit", "--fsize=200000"])
         fresh = self.daemon("--cache-size", "1")
         for seed in [*range(20), 0]:
             body = request(long_shader(100, seed))
             self.assertEqual(essence(daemon.compile(body)), essence(fresh.compile(body)))
-        self.assertIn("full", wait_for(lambda: daemon.log("cache_error"))[0]["detail"])
+        self.assertIn("full" if can_mount else "disk", wait_for(lambda: daemon.log("cache_error"))[0]["detail"])
 
     def test_random_faults_under_load(self):
         reference = self.daemon()
