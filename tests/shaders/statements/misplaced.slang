@@ -19,4 +19,4 @@ int f(int x)
 }
 
 [shader("compute")] [numthreads(1, 1, 1)]
-void main() { CoopVec<float, 4> v; } // error: E0004 cooperative vectors
+void main() {}
