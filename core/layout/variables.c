@@ -78,7 +78,8 @@ IrRef variable_new_for_stage(ProgramLayout *program, const Name *name, const IrT
     IrGlobal *global = ir_inst(program->module, ref)->global;
     global->storage_class = storage_class;
     global->access = space == IR_SPACE_INPUT ? IR_ACCESS_READ : IR_ACCESS_READ_WRITE;
-    bool is_unoptimized = !program->is_slang && !program->options->optimization;
+    bool is_unoptimized = !program->is_slang && (!program->options->optimization ||
+                                                 program->options->debug_info == DEBUG_INFO_FULL);
     global->keep = space != IR_SPACE_OTHER && (program->options->preserve_interface || is_unoptimized);
     return ref;
 }

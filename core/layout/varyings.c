@@ -245,10 +245,11 @@ static bool is_whole(const Signature *signature, const IrType *type)
     if (signature->program->is_wgsl || signature->program->options->pack_signature ||
         !ir_type_is_numeric(inner) || inner->scalar == SCALAR_BOOL)
         return false;
-    return inner->kind != IR_TYPE_MATRIX || scalar_is_float(inner->scalar);
+    return inner->kind != IR_TYPE_MATRIX ||
+           (scalar_is_float(inner->scalar) && (inner == type || !signature->program->is_slang));
 }
 
-// slangc gives each column of a column-major matrix a location, except in an array. dxc always passes rows.
+// slangc gives each column of a column-major matrix a location. dxc always passes rows.
 static bool passes_columns(const ProgramLayout *program, const IrType *type, IrMatrixOrder order)
 {
     return program->is_slang && type->kind == IR_TYPE_MATRIX && scalar_is_float(type->scalar) &&
@@ -259,11 +260,9 @@ static bool passes_columns(const ProgramLayout *program, const IrType *type, IrM
 static uint32_t locations_of(const ProgramLayout *program, const Varying *leaf)
 {
     uint32_t count = varying_location_count(leaf->type);
-    const IrType *matrix = innermost(leaf->type);
-    if (leaf->whole != leaf || !passes_columns(program, matrix, IR_ORDER_DEFAULT) ||
-        matrix->element->count < matrix->count)
+    if (leaf->whole != leaf || !passes_columns(program, leaf->type, IR_ORDER_DEFAULT))
         return count;
-    return count / matrix->count * matrix->element->count;
+    return leaf->type->element->count > count ? leaf->type->element->count : count;
 }
 
 static Varying *declare(Signature *signature, const IrField *source, Inherited inherited);
@@ -349,8 +348,7 @@ static Varying *declare(Signature *signature, const IrField *source, Inherited i
         varying->whole = inherited.whole = inherited.whole ? inherited.whole : varying;
         classify(signature, varying, inherited.builtin);
     }
-    if (!varying->system && !varying->is_absent && varying->whole == varying &&
-        passes_columns(program, varying->type, inherited.order)) {
+    if (!varying->system && !varying->is_absent && passes_columns(program, varying->type, inherited.order)) {
         const IrType *type = varying->type;
         IrField columns = {.name = varying->name, .loc = varying->loc, .order = IR_ORDER_ROW_MAJOR};
         columns.type = ir_type_matrix(program->module, type->scalar, type->element->count, type->count);
