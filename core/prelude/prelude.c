@@ -92,11 +92,6 @@ const char *prelude_missing_feature(const Name *name)
     static const struct {
         char part[24], feature[32];
     } missing[] = {
-        {"CoopVec", "cooperative vectors"},
-        {"coopVec", "cooperative vectors"},
-        {"CoopMat", "cooperative matrices"},
-        {"coopMat", "cooperative matrices"},
-        {"linalg", "cooperative matrices"},
         {"NodeInput", "work graphs"},
         {"NodeOutput", "work graphs"},
         {"TextureFootprint", "texture footprints"},
