@@ -86,6 +86,23 @@ static bool is_uniform(const Wrapper *wrapper, const EntryParameter *parameter)
            has_modifier(parameter, "vk::push_constant");
 }
 
+// An entry point has one block of push constants, which holds all its ordinary data and nothing else.
+static const Annotation *without_push_constant(ProgramLayout *program, const Annotation *list)
+{
+    Annotation *first = NULL, **link = &first;
+    for (; list; list = list->next) {
+        if (name_is(list->name, "vk::push_constant") || name_is(list->name, "push_constant")) {
+            report_warning(program->compile, list->loc, CODE_PLACE_UNUSED,
+                           "as in slangc, this attribute has no effect on an entry point's parameter");
+            continue;
+        }
+        *link = arena_copy(program->arena, list, sizeof *list);
+        link = &(*link)->next;
+    }
+    *link = NULL;
+    return first;
+}
+
 static void declare_uniform(Wrapper *wrapper, EntryParameter *parameter)
 {
     ProgramLayout *program = wrapper->program;
@@ -97,7 +114,7 @@ static void declare_uniform(Wrapper *wrapper, EntryParameter *parameter)
     VEC_PUSH(program->arena, &wrapper->uniforms,
              (IrField){.name = source->name ? source->name : name_of(program->compile->names, "value"),
                        .type = parameter->type,
-                       .annotations = source->annotations,
+                       .annotations = without_push_constant(program, source->annotations),
                        .loc = source->loc,
                        .order = source->order});
     parameter->uniform_field = wrapper->uniforms.count;

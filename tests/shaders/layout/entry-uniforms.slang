@@ -5,7 +5,8 @@
 struct Inputs { StructuredBuffer<int> values; int scale; }
 
 [shader("compute")] [numthreads(1, 1, 1)]
-void main(uniform int bias, RWStructuredBuffer<int> output, uniform Inputs inputs, uint id : SV_DispatchThreadID)
+void main([vk::push_constant] uniform int bias, // warning: W0708
+          RWStructuredBuffer<int> output, uniform Inputs inputs, uint id : SV_DispatchThreadID)
 {
     output[id] = inputs.values[0] * inputs.scale - bias;
 }
