@@ -150,7 +150,7 @@ static bool is_differentiable_pointer(Checker *c, const Type *type)
 
 static const Type *pair_type(Checker *c, const Type *type, bool no_diff)
 {
-    if (no_diff || type->kind == TYPE_VOID || type_is_pack(type))
+    if (no_diff || type->kind == TYPE_VOID || type->kind == TYPE_ERROR || type_is_pack(type))
         return NULL;
     if (check_differential(c, type))
         return prelude_type(c, "DifferentialPair", type);

@@ -74,8 +74,9 @@ static Expr *check_literal(Context *x, const Node *node)
     Expr *expr = expr_leaf(x, EXPR_CONSTANT, node->loc,
                            node->kind == NODE_BOOL ? c->bool_type : type_scalar(c, node->scalar));
     expr->is_literal = node->kind != NODE_BOOL && !node->has_suffix;
+    bool keeps_precision = expr->is_literal && (c->dialect->is_slang || literals_adapt(c));
     if (node->kind == NODE_REAL)
-        expr->real = node->scalar == SCALAR_F32 && node->has_suffix ? (double)(float)node->real : node->real;
+        expr->real = node->scalar == SCALAR_F32 && !keeps_precision ? (double)(float)node->real : node->real;
     else
         expr->integer = expr->is_literal || node->kind == NODE_BOOL
                             ? (int64_t)node->integer
