@@ -96,7 +96,7 @@ static KilnStage stage_of(Checker *c, Ref function, KilnStage requested)
     if (requested != KILN_STAGE_AUTO || name)
         return requested != KILN_STAGE_AUTO ? requested : stated;
     if (decl_has(function.decl, "numthreads"))
-        return KILN_STAGE_COMPUTE;
+        return decl_has(function.decl, "outputtopology") ? KILN_STAGE_MESH : KILN_STAGE_COMPUTE;
     report_error(c->compile, function.decl->loc, CODE_NO_ENTRY_POINT,
                  "'%s' has no stage: give one in the request, or with [shader]", function.decl->name->text);
     return KILN_STAGE_AUTO;

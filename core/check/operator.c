@@ -209,8 +209,20 @@ static Expr *none_comparison(Context *x, Operator op, Expr *left, Expr *right, L
                        expr_integer(x, loc, x->c->bool_type, 0));
 }
 
+// In slangc, vectors of a generic float or integer are equal or not as wholes, through IComparable.
+static bool compares_whole(Context *x, Operator op, const Type *left, const Type *right)
+{
+    if ((op != OPERATOR_EQUAL && op != OPERATOR_NOT_EQUAL) || left != right || left == type_element(left) ||
+        !left->element->symbolic || x->in_prelude)
+        return false;
+    uint32_t scalars = type_scalars(x->c, left->element);
+    return scalars == SCALARS_FLOAT || scalars == SCALARS_INTEGER;
+}
+
 static Expr *builtin_binary(Context *x, Operator op, Expr *left, Expr *right, Loc loc)
 {
+    if (compares_whole(x, op, left->type, right->type))
+        return NULL;
     if (is_plain_operand(x->c, left) && is_plain_operand(x->c, right))
         return left->type->kind == TYPE_ENUM || right->type->kind == TYPE_ENUM
                    ? enum_binary(x, op, left, right, loc)
