@@ -15,6 +15,7 @@ typedef struct Unroller {
     IrRef loop, iteration;
     uint32_t exits; // of the loop
     bool changed;
+    bool has_varying_offset;
 } Unroller;
 
 static void count_exit(void *context, IrRef ref)
@@ -110,12 +111,32 @@ static IrRef unroll(Unroller *u, IrRef loop)
     return done ? scope : loop;
 }
 
+static void find_varying_offset(void *context, IrRef ref)
+{
+    enum { SAMPLE_OFFSET = 8 };
+    Unroller *u = context;
+    IrRef offset =
+        ir_op(u->module, ref) == IR_IMAGE_SAMPLE ? ir_operand(u->module, ref, SAMPLE_OFFSET) : IR_NONE;
+    u->has_varying_offset |= offset && !(ir_op_traits(ir_op(u->module, offset)) & IR_TRAIT_MODULE);
+}
+
+// A sample's offset must be a constant, which is as good as asking.
+static bool should_unroll(Unroller *u, IrRef loop)
+{
+    if (ir_inst(u->module, loop)->flags & u->wanted)
+        return true;
+    u->has_varying_offset = false;
+    if (ir_module_has(u->module, IR_IMAGE_SAMPLE))
+        ir_walk(u->module, ir_block(u->module, loop, 0), find_varying_offset, u);
+    return u->has_varying_offset;
+}
+
 static void visit_block(Unroller *u, IrRef block)
 {
     IrModule *module = u->module;
     IR_EACH_SAFE (each, module, block) {
         const IrInst *inst = ir_inst(module, each);
-        IrRef construct = inst->op == IR_LOOP && inst->flags & u->wanted ? unroll(u, each) : each;
+        IrRef construct = inst->op == IR_LOOP && should_unroll(u, each) ? unroll(u, each) : each;
         for (uint32_t i = 0; i < ir_block_count(module, construct); i++)
             visit_block(u, ir_block(module, construct, i));
     }

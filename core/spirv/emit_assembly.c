@@ -320,7 +320,7 @@ static void place_instruction(Assembler *a, SpvOp op, const SpirvEntry *entry)
     if (op == SpvOpCapability) {
         spirv_require_capability(e->b, a->words.items[0]);
     } else if (op == SpvOpExtension) {
-        spirv_require_extension(e->b, (const char *)a->words.items);
+        emit_named_extension(e, (const char *)a->words.items);
     } else if (op == SpvOpExtInstImport) {
         const char *name = (const char *)(a->words.items + 1);
         map_put(e->arena, &a->ids, id_key(a->result), import_set(a, name));
@@ -368,6 +368,30 @@ static bool loads_from_value(const Assembler *a)
     return kind >= IR_TYPE_SCALAR && kind <= IR_TYPE_ARRAY;
 }
 
+// Layout has placed each resource, so a block can only repeat its set or binding.
+static bool repeats_binding(Assembler *a)
+{
+    IrModule *m = a->e->module;
+    if (a->end - a->next != 3 || a->next->kind != IR_ASSEMBLY_OPERAND)
+        return false;
+    IrRef target = ir_operand(m, a->ref, a->next->number);
+    const IrInst *root =
+        ir_inst(m, ir_place_root(m, ir_op(m, target) == IR_LOAD ? ir_operand(m, target, 0) : target));
+    Assembler ahead = *a;
+    ahead.next++;
+    uint32_t decoration = read_literal_item(&ahead, SPIRV_KIND_Decoration);
+    if (root->op != IR_GLOBAL ||
+        (decoration != SpvDecorationBinding && decoration != SpvDecorationDescriptorSet))
+        return false;
+    int32_t placed = decoration == SpvDecorationBinding ? root->global->binding : root->global->set;
+    if (read_literal_item(&ahead, SPIRV_KIND_LiteralInteger) != (uint32_t)placed)
+        report_fatal(a->e->compile, item_loc(a, a->next), CODE_SPIRV_ASSEMBLY,
+                     "inline SPIR-V cannot move a resource; use [vk::binding]");
+    emit_value(a->e, ir_place_root(m, target));
+    a->next = a->end;
+    return true;
+}
+
 static void assemble_instruction(Assembler *a)
 {
     const IrAssemblyItem *head = a->next++;
@@ -376,6 +400,8 @@ static void assemble_instruction(Assembler *a)
     SpvOp op = entry ? entry->value : head->number;
     a->words.count = 0;
     a->result = NULL;
+    if (op == SpvOpDecorate && repeats_binding(a))
+        return;
     // The mode goes to every entry point that reaches it, whichever one is named.
     bool is_mode = (op == SpvOpExecutionMode || op == SpvOpExecutionModeId) && a->next < a->end;
     a->next += is_mode;

@@ -3,6 +3,14 @@
 
 #include "core/spirv/emitter.h"
 
+#include <string.h>
+
+void emit_named_extension(Emitter *e, const char *name)
+{
+    bytes_map_insert(e->arena, &e->named_extensions, name, strlen(name));
+    spirv_require_extension(e->b, name);
+}
+
 void emit_required_by(Emitter *e, const Annotation *annotations)
 {
     for (const Annotation *each = annotations; each; each = each->next) {
@@ -11,7 +19,7 @@ void emit_required_by(Emitter *e, const Annotation *annotations)
         if (name_is(each->name, "vk::ext_capability"))
             spirv_require_capability(e->b, (SpvCapability)each->values[0].integer);
         else if (name_is(each->name, "vk::ext_extension") && each->values[0].text)
-            spirv_require_extension(e->b, each->values[0].text->text);
+            emit_named_extension(e, each->values[0].text->text);
     }
 }
 

@@ -53,7 +53,7 @@ static void add_offset(ImageCall *call, uint32_t index)
         add_optional(call, SpvImageOperandsConstOffsetsMask, index);
     else if (ir_op_traits(ir_op(m, offset)) & IR_TRAIT_MODULE)
         add_optional(call, SpvImageOperandsConstOffsetMask, index);
-    else if (ir_op(m, call->ref) == IR_IMAGE_GATHER || call->e->compile->dialect->is_slang)
+    else if (ir_op(m, call->ref) == IR_IMAGE_GATHER)
         add_optional(call, SpvImageOperandsOffsetMask, index);
     else
         report_fatal(call->e->compile, call->e->loc, CODE_SPIRV_OPERAND,

@@ -183,6 +183,15 @@ static void add_derivative_group(EntryWriter *w)
                              : SpvExecutionModeDerivativeGroupLinearNV));
 }
 
+// slangc takes triangles where no parameter names a primitive.
+static void add_input_primitive(EntryWriter *w)
+{
+    for (uint32_t mode = SpvExecutionModeInputPoints; mode <= SpvExecutionModeInputTrianglesAdjacency; mode++)
+        if (bytes_map_find(&w->modes, &mode, sizeof mode))
+            return;
+    add_mode(w, SpvOpExecutionMode, SPIRV_WORDS(SpvExecutionModeTriangles));
+}
+
 static void add_modes(EntryWriter *w)
 {
     Emitter *e = w->e;
@@ -193,6 +202,8 @@ static void add_modes(EntryWriter *w)
                  spirv_kind_category(last) == SPIRV_CATEGORY_ID ? SpvOpExecutionModeId : SpvOpExecutionMode,
                  words.items, words.count);
     }
+    if (w->entry->stage == KILN_STAGE_GEOMETRY)
+        add_input_primitive(w);
     if (stages[w->entry->stage].has_workgroup)
         add_workgroup_size(w);
     if (w->derivative && w->entry->stage != KILN_STAGE_FRAGMENT && !w->has_derivative_group)
@@ -302,6 +313,7 @@ static const char *allowed_extension(const Emitter *e, const char *name)
         {"SPV_GOOGLE_decorate_string", "SPV_GOOGLE_hlsl_functionality1"},
     };
     if (options_allow_extension(e->options, name) ||
+        bytes_map_find(&e->named_extensions, name, strlen(name)) ||
         (e->debug && strcmp(name, "SPV_KHR_non_semantic_info") == 0) ||
         (e->options->vulkan_memory_model && strcmp(name, "SPV_KHR_vulkan_memory_model") == 0))
         return name;

@@ -56,6 +56,7 @@ typedef struct Emitter {
     Map uses;             // from a function to its FunctionUses
     Map locations;        // from a payload's variable to one more than its Location, for SPV_NV_ray_tracing
     BytesMap stated;      // the decorations that inline assembly has written
+    BytesMap named_extensions; // by the source itself, so they need no other leave
     IrRefs pending_functions;
     SpirvId glsl;
     SpirvId heaps[2]; // of resources, and of samplers
@@ -129,6 +130,7 @@ SpirvId emit_heap_load(Emitter *e, IrRef load);
 void emit_abort(Emitter *e, IrRef ref);
 
 // emit_attributes.c
+void emit_named_extension(Emitter *e, const char *name);
 void emit_required_by(Emitter *e, const Annotation *annotations);
 // Also does the above. The target is an id, or a struct and its member.
 void emit_stated_decorations(Emitter *e, const Annotation *annotations, const uint32_t *target,

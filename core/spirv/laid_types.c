@@ -51,7 +51,7 @@ static const IrType *lay_out_struct(LaidTypes *laid, const IrType *type, IrLayou
     }
     facts.members = members;
     IrType *twin = new_type(laid, IR_TYPE_STRUCT, type->name, facts);
-    ir_type_set_fields(laid->module, twin, fields, type->count);
+    ir_type_set_fields(laid->module, twin, fields, facts.tail_address ? type->count - 1 : type->count);
     return twin;
 }
 
@@ -100,9 +100,7 @@ static const IrType *make_twin(LaidTypes *laid, const IrType *type, IrLayoutRule
     case IR_TYPE_MATRIX:
         return scalar_is_float(type->scalar) ? type : lay_out_matrix(laid, type, rule, order);
     case IR_TYPE_ARRAY: return lay_out_array(laid, type, rule, order);
-    case IR_TYPE_STRUCT:
-        return lay_out_struct(laid, type, rule,
-                              (LaidType){.is_block = ends_unsized(type), .space = IR_SPACE_PHYSICAL});
+    case IR_TYPE_STRUCT: return lay_out_struct(laid, type, rule, (LaidType){0});
     default: return type;
     }
 }
@@ -190,6 +188,13 @@ const IrType *spirv_lay_out_pointee(LaidTypes *laid, const IrType *address)
     IrLayoutRule rule = memory_rule_of(laid->module, address);
     if (content->kind == IR_TYPE_VOID)
         return ir_type_scalar(laid->module, SCALAR_U32);
+    if (content->kind == IR_TYPE_STRUCT && ends_unsized(content)) {
+        IrType tail = *address;
+        tail.element = content->fields[content->count - 1].type;
+        tail.order = content->fields[content->count - 1].order;
+        LaidType facts = {.space = IR_SPACE_PHYSICAL, .tail_address = ir_type_intern(laid->module, &tail)};
+        return lay_out_root(laid, content, rule, address->order, facts);
+    }
     // Only a struct's member can state a matrix's stride.
     if (describe_member(laid, content, rule, address->order).matrix_stride)
         return lay_out_root(laid, content, rule, address->order, (LaidType){.space = IR_SPACE_PHYSICAL});

@@ -19,7 +19,9 @@ typedef struct LaidType {
     bool is_transposed; // an array of a matrix's columns
     bool is_wrapper;    // a struct around content that cannot stand alone
     bool is_block, is_read_only;
-    IrSpace space;    // of a block
+    IrSpace space; // of a block
+    // A struct behind a pointer leaves out a last member that has no size. This is the type of its address.
+    const IrType *tail_address;
     const Name *name; // of a block, if not its content's
 } LaidType;
 

@@ -36,6 +36,18 @@ static Place unwrap(Pass *p, Place place)
     return place;
 }
 
+static IrRef find_tail(Pass *p, IrRef place, const LaidType *facts, uint32_t field)
+{
+    const IrType *address = facts->tail_address, *integer = ir_type_scalar(p->module, SCALAR_U64);
+    IrRef start =
+        ir_emit(&p->b, &(IrInst){.op = IR_ADDRESS_OF, .type = address, .operands = &place, .count = 1});
+    IrRef offset = ir_constant(p->module, integer, facts->members[field].offset);
+    IrRef sum = ir_binary(&p->b, IR_ADD, IR_BUILD(&p->b, IR_BITCAST, integer, start), offset);
+    IrRef tail = IR_BUILD(&p->b, IR_BITCAST, address, sum);
+    const IrType *type = ir_type_place(p->module, spirv_lay_out_pointee(p->laid, address));
+    return ir_emit(&p->b, &(IrInst){.op = IR_DEREFERENCE, .type = type, .operands = &tail, .count = 1});
+}
+
 static bool holds_nothing(const IrType *type)
 {
     if (type->kind == IR_TYPE_ARRAY)
@@ -59,6 +71,8 @@ static Place access(Pass *p, Place place, IrRef index)
         return (Place){ir_access_at(&p->b, ir_access_at(&p->b, place.ref, index), place.row), member,
                        IR_NONE};
     const LaidType *facts = facts_at(p, place.ref);
+    if (facts && facts->tail_address && field + 1 == place.content->count)
+        return (Place){find_tail(p, place.ref, facts, (uint32_t)field), member, IR_NONE};
     if (facts && facts->is_transposed)
         return (Place){place.ref, member, index};
     return (Place){ir_access_at(&p->b, place.ref, index), member, IR_NONE};
