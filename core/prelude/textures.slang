@@ -277,7 +277,7 @@ float2 __standard_sample_position(uint count, uint index)
     [__implicit] __init(__HeapResource resource) { this = __ir<This>(heap_handle, resource.index); }
 }
 
-[__slang] interface ITexelElement { associatedtype Element : __BuiltinArithmeticType; static const int elementCount; }
+[__slang] interface ITexelElement { associatedtype Element : __BuiltinArithmeticType; static const int elementCount; __init(Element value); }
 [__slang] extension<T : __BuiltinArithmeticType> T : ITexelElement { typealias Element = T; static const int elementCount = 1; }
 [__slang] extension<T : __BuiltinArithmeticType, let N : int> vector<T, N> : ITexelElement {
     typealias Element = T;
