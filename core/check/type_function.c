@@ -244,12 +244,20 @@ static const Type *query_pack(Checker *c, Functor functor, const Type *type)
     return type->kind == TYPE_TUPLE ? type_tuple(c, pack) : pack;
 }
 
+// NULL unless the type is known to be a texel.
+static const Type *texel_element(Checker *c, const Type *type)
+{
+    bool is_texel = c->dialect->is_slang && check_conforms(c, type, prelude_type(c, "ITexelElement", NULL));
+    return is_texel ? type_member(c, type, name_of(c->compile->names, "Element")) : NULL;
+}
+
 // NULL while the answer depends on a generic parameter.
 static const Type *apply_functor(Checker *c, Functor functor, const Type *first, const Type *second)
 {
     switch (functor) {
     case FUNCTOR_SCALAR:
-        return type_is_opaque(first) && !type_scalars(c, first) ? NULL : type_plain(c, type_element(first));
+        return type_is_opaque(first) && !type_scalars(c, first) ? texel_element(c, first)
+                                                                : type_plain(c, type_element(first));
     case FUNCTOR_RESHAPE:
         return type_is_opaque(first) && !type_scalars(c, first) ? NULL : type_reshape(c, first, second);
     case FUNCTOR_VECTOR:

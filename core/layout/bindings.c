@@ -609,6 +609,15 @@ static void use_builtin_heap(ProgramLayout *program, const Binding *binding, boo
             is_sampler ? SpvBuiltInSamplerHeapEXT : SpvBuiltInResourceHeapEXT;
 }
 
+// Counts through sampled and storage images, uniform and storage texel buffers, and uniform and storage
+// buffers.
+static uint32_t descriptor_kind(const IrType *type)
+{
+    if (type->kind == IR_TYPE_IMAGE)
+        return (type->dimension == IR_DIM_BUFFER ? 2 : 0) + (type->access != IR_ACCESS_READ);
+    return type->buffer == IR_BUFFER_CONSTANT ? 4 : 5;
+}
+
 static void bind_slang_heaps(ProgramLayout *program)
 {
     if (!program->is_wgsl && options_list_has(&program->options->capabilities, "spvDescriptorHeapEXT")) {
@@ -618,17 +627,19 @@ static void bind_slang_heaps(ProgramLayout *program)
         }
         return;
     }
-    enum { SAMPLERS, COMBINED_IMAGES, OTHERS, COUNTERS };
+    enum { SAMPLERS, COMBINED_IMAGES, OTHERS, COUNTERS, COUNTERS_BY_KIND = 8 };
+    uint32_t counters = program->heaps_by_kind ? COUNTERS_BY_KIND : COUNTERS;
     uint32_t set = first_free_sets(program, program->options->bindless_space, 1);
     VEC_EACH (each, &program->heaps) {
         Slot *slot = *each;
         uint32_t index = slot->type->kind == IR_TYPE_SAMPLER ? SAMPLERS
                          : slot->type->combined              ? COMBINED_IMAGES
+                         : program->heaps_by_kind            ? OTHERS + descriptor_kind(slot->type)
                                                              : OTHERS;
         if (slot->binding.global)
             bind_heap_variable(program, &slot->binding, set, index);
         if (slot->companion.global)
-            bind_heap_variable(program, &slot->companion, set, slot->type->combined ? SAMPLERS : COUNTERS);
+            bind_heap_variable(program, &slot->companion, set, slot->type->combined ? SAMPLERS : counters);
     }
 }
 

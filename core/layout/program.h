@@ -122,6 +122,7 @@ typedef struct ProgramLayout {
     Map shared_globals; // builtins, payloads and aliases
     Map heap_slots;     // by type
     VEC(Slot *) heaps;
+    bool heaps_by_kind; // BindlessDescriptorOptions.None: a binding for each Vulkan descriptor type
 } ProgramLayout;
 
 static inline const Annotation *annotation_with_value(const Annotation *list, const char *name)

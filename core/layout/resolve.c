@@ -156,6 +156,11 @@ static void resolve_heap_handle(Resolver *resolver, IrRef ref)
 {
     ProgramLayout *program = resolver->program;
     const IrType *type = ir_type_of(resolver->module, ref);
+    IrRef by_kind = ir_operand(resolver->module, ref, 1);
+    if (by_kind && !ir_is_constant(resolver->module, by_kind))
+        report_error(program->compile, ir_inst(resolver->module, ref)->loc, CODE_UNSUPPORTED,
+                     "BindlessDescriptorOptions must be a constant");
+    program->heaps_by_kind |= by_kind && ir_is_number(resolver->module, by_kind, 1);
     Slot *slot = map_get_pointer(&program->heap_slots, type->id);
     if (!slot) {
         slot = slot_new_heap(program, type);

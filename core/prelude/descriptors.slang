@@ -61,12 +61,11 @@ extension@generics @Type {
 
 [__slang] T defaultGetDescriptorFromHandle<T>(DescriptorHandle<T> handle, BindlessDescriptorOptions options = BindlessDescriptorOptions.VkMutable)
 {
-    __ir<void>(require, options == BindlessDescriptorOptions.VkMutable, "Kiln does not support BindlessDescriptorOptions.None");
     if (T is RaytracingAccelerationStructure) {
         uint2 address = __ir<uint2>(bitcast, handle);
         return spirv_asm { result:$$T = OpConvertUToAccelerationStructureKHR $address };
     } else {
-        return __ir<T>(heap_handle, __ir<uint2>(bitcast, handle).x);
+        return __ir<T>(heap_handle, __ir<uint2>(bitcast, handle).x, options == BindlessDescriptorOptions.None);
     }
 }
 
