@@ -1,5 +1,7 @@
 // Decides whether a warning is shown, hidden or an error. Builds name warnings as slangc and dxc do.
 
+#include "core/check/codes.h"
+#include "core/check/rules/codes.h"
 #include "core/driver/driver.h"
 #include "core/layout/codes.h"
 #include "core/syntax/codes.h"
@@ -20,7 +22,16 @@ static const WarningAlias aliases[] = {
     {CODE_WARNING_DIRECTIVE, "15901"},
     {CODE_WARNING_DIRECTIVE, "#warnings"},
     {CODE_BAD_PASTE, "invalid-token-paste"},
+    {CODE_TRUNCATION, "3206"},
+    {CODE_TRUNCATION, "conversion"},
+    {CODE_UNKNOWN_ATTRIBUTE, "31000"},
+    {CODE_UNKNOWN_ATTRIBUTE, "unknown-attributes"},
+    {CODE_UNKNOWN_ATTRIBUTE, "ignored-attributes"},
+    {CODE_MISSING_RETURN, "41010"},
+    {CODE_MISSING_RETURN, "return-type"},
     {CODE_BINDING_OVERLAP, "39001"},
+    {CODE_PLACE_UNUSED, "39029"},
+    {CODE_PLACE_UNUSED, "38010"},
 };
 
 static bool names_warning(const char *name, uint16_t code)

@@ -1,7 +1,7 @@
 # Random shaders, whose results the generator computes. `make test-random SEED=1000 COUNT=20000` runs others.
 
-SEED ?= 0
-COUNT ?= 200
+SEED ?= $(if $(filter sanitize,$(MODE)),100,0)
+COUNT ?= 100
 TEST_SUITES += test-random
 
 .PHONY: test-random

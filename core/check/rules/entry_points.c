@@ -82,7 +82,8 @@ static void check_group(Checker *c, Ref function)
 static void refuse_discard(void *context, const Stmt *stmt)
 {
     if (stmt->kind == STMT_DISCARD)
-        RULE_ERROR((Checker *)context, stmt->loc, CODE_WRONG_STAGE, "only a fragment shader can discard");
+        RULE_ERROR((Checker *)context, stmt->loc, CODE_NOT_IN_THIS_STAGE,
+                   "only a fragment shader can discard");
 }
 
 void rules_check_entry_point(Checker *c, const EntryPoint *entry)

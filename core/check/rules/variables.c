@@ -231,11 +231,11 @@ void rules_check_parameters(Checker *c, Decl *function)
         const Decl *parameter = function->parameters.items[i];
         if (function->parameters.items[i - 1]->value && !parameter->value && c->dialect->is_slang &&
             !decl_has(parameter, "semantic") && !(parameter->flags & DECL_UNIFORM))
-            RULE_ERROR(c, parameter->loc, CODE_BAD_PARAMETER,
+            RULE_ERROR(c, parameter->loc, CODE_BAD_PARAMETER_LIST,
                        "'%s' needs a default, since the parameter before it has one", parameter->name->text);
     }
     if (function->kind == DECL_ACCESSOR && function->parameters.count > name_is(function->name, "set"))
-        RULE_ERROR(c, function->loc, CODE_BAD_PARAMETER, "'%s' has too many parameters",
+        RULE_ERROR(c, function->loc, CODE_BAD_PARAMETER_LIST, "'%s' has too many parameters",
                    function->name->text);
     if (!c->dialect->is_slang || function->kind == DECL_SUBSCRIPT)
         return;
