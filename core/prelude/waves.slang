@@ -132,6 +132,17 @@ template<typename T> T __QuadReadAcross@Name(T value) { return __ir<T>(quad_swap
 #   All | and
 bool Quad@Name(bool condition)
 {
+    __target_switch {
+    case spirv:
+        if (__is_slang) { // slangc's form, which needs SPV_KHR_quad_control
+            return spirv_asm {
+                OpExecutionMode __entryPoint MaximallyReconvergesKHR;
+                OpExecutionMode __entryPoint QuadDerivativesKHR;
+                result:$$bool = OpGroupNonUniformQuad@NameKHR $condition
+            };
+        }
+    default:
+    }
     uint pair = uint(@join(condition, QuadReadAcrossX(uint(condition)) != 0u));
     return @join(pair != 0u, QuadReadAcrossY(pair) != 0u);
 }
