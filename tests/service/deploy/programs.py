@@ -14,11 +14,12 @@ HAPROXY = shutil.which("haproxy", path=os.environ["PATH"] + ":/usr/sbin")
 class ServerCase(Case):
     def conda(self, package, program):
         """A program that only conda-forge has, installed on first use."""
-        path = TOOLS / package / "bin" / program
+        prefix = TOOLS / package.partition("=")[0]
+        path = prefix / "bin" / program
         if not path.exists():
             if not shutil.which("micromamba") and os.environ.get("CI") != "true":
                 self.skipTest(f"{package} needs micromamba")
-            subprocess.run(["micromamba", "create", "-yq", "-p", TOOLS / package, "--override-channels", "-c", "conda-forge", package],
+            subprocess.run(["micromamba", "create", "-yq", "-p", prefix, "--override-channels", "-c", "conda-forge", package],
                            check=True, stdout=subprocess.DEVNULL)
         return path
 

@@ -20,7 +20,7 @@ class Cluster(ServerCase):
         ports = [f"-{part}.port{kind}={port if part + kind == 's3' else free_port()}"
                  for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
         (self.root / "store").mkdir()
-        self.store = self.serve(port, self.conda("seaweedfs", "weed"), "server", "-dir=store", "-ip=127.0.0.1", "-s3", *ports,
+        self.store = self.serve(port, self.conda("seaweedfs=4.18", "weed"), "server", "-dir=store", "-ip=127.0.0.1", "-s3", *ports,
                                 "-s3.port.iceberg=0", "-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=20",
                                 f"-filer.localSocket={self.root}/filer.sock", f"-s3.localSocket={self.root}/s3.sock", env=KEYS)
         self.endpoint = f"http://127.0.0.1:{port}"
