@@ -40,6 +40,7 @@ static void add_function_rules(Lowering *l, const Instance *instance)
     function->custom_derivatives[IR_DERIVATIVE_BACKWARD] = rule_function(l, rules.backward);
     function->primal_substitute = rule_function(l, rules.primal_substitute);
     bool has_rule = rules.forward.decl || rules.backward.decl || rules.primal_substitute.decl;
+
     bool is_differentiable = rules.differentiable || check_is_prelude(l->checker, instance->ref.decl);
     function->no_diff = !has_rule && (rules.treat_as_differentiable || !is_differentiable);
     l->instance = NULL;

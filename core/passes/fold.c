@@ -258,6 +258,15 @@ static IrRef fold_construct(Folder *f, IrRef construct)
     return next;
 }
 
+// A store to a buffer stays even so, or the buffer could leave the interface that the application binds.
+static bool stores_nothing(const IrModule *module, IrRef store)
+{
+    if (ir_op(module, ir_operand(module, store, 1)) != IR_UNDEFINED)
+        return false;
+    const IrInst *root = ir_inst(module, ir_place_root(module, ir_operand(module, store, 0)));
+    return root->op == IR_LOCAL || (root->op == IR_GLOBAL && root->global->space != IR_SPACE_STORAGE);
+}
+
 void fold_from(Folder *f, IrRef first)
 {
     IrModule *module = f->module;
@@ -270,7 +279,7 @@ void fold_from(Folder *f, IrRef first)
             next = fold_construct(f, at);
         else if (ir_is_jump(module, at))
             joins_note(&f->joins, at);
-        else if (op == IR_STORE && ir_op(module, ir_operand(module, at, 1)) == IR_UNDEFINED)
+        else if (op == IR_STORE && stores_nothing(module, at))
             ir_remove(module, at);
     }
 }

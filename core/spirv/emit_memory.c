@@ -143,9 +143,6 @@ static SpirvId emit_load(Emitter *e, IrRef ref)
 
 static void emit_store(Emitter *e, IrRef ref)
 {
-
-    if (ir_op(e->module, ir_operand(e->module, ref, 1)) == IR_UNDEFINED)
-        return;
     uint32_t words[5] = {emit_operand(e, ref, 0)};
     words[1] = emit_operand(e, ref, 1);
     uint32_t count =
