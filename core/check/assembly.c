@@ -10,6 +10,9 @@ static AssemblyItem check_item(Context *x, const Node *node)
         item.type = check_type(x, node->left);
     else if (node->left)
         item.value = check_value(x, node->left);
+    const Type *type = item.type;
+    if (type && type->kind == TYPE_POINTER && type->arguments->count > 1 && type->arguments->items[1]->value)
+        check_error(x, node->loc, CODE_UNSUPPORTED, "spirv_asm cannot name a pointer to groupshared memory");
     if (node->item == ASSEMBLY_PLACE && item.value) {
         expr_mark_written(item.value);
         item.value = expr_new(x, EXPR_PLACE, node->loc, item.value->type, ARGUMENTS(item.value));

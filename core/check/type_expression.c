@@ -68,10 +68,10 @@ static const Type *numeric_form(Context *x, const TypeForm *form, const TypeList
 
 static const Type *pointer_form(Checker *c, const TypeList *given)
 {
-    // Ptr<T> is the same type as one that spells out its default access.
+    // Ptr<T> is the same type as one that spells out its default access and address space.
     uint32_t count = given->count;
     if (count <= 3 && count > 1 && given->items[1] == type_value(c, 0) &&
-        (count == 2 || given->items[2]->kind == TYPE_VALUE))
+        (count == 2 || given->items[2] == type_value(c, 0)))
         count = 1;
     return type_intern(c, &(Type){.kind = TYPE_POINTER,
                                   .element = given->items[0],
