@@ -93,8 +93,8 @@ void rules_check_entry_point(Checker *c, const EntryPoint *entry)
     bool checks_varyings = c->dialect->is_slang && has_varyings(entry->stage);
     if (checks_varyings)
         check_interface(c, function, function, signature->result);
-    for (const Parameter *each = signature->parameters; each < signature->parameters + signature->count;
-         each++) {
+    for (uint32_t i = 0; i < signature->count; i++) {
+        const Parameter *each = &signature->parameters[i];
         if (each->decl && checks_varyings && !(each->decl->flags & DECL_UNIFORM))
             check_interface(c, function, each->decl, each->type);
         if (each->decl && entry->stage == KILN_STAGE_MESH)
