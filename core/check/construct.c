@@ -154,7 +154,8 @@ bool type_needs_construction(Checker *c, const Type *type)
         return requires_default_constructor(c, type);
     if (!c->dialect->is_slang || type->kind != TYPE_STRUCT)
         return false;
-    if (has_default_constructor(type))
+    if (has_default_constructor(type) ||
+        (type->decl->bases.count && check_conforms(c, type, prelude_type(c, "IDefaultInitializable", NULL))))
         return true;
     VEC_EACH (field, check_fields(c, type))
         if (field_has_default(field) || type_needs_construction(c, field->type))
