@@ -219,8 +219,30 @@ static bool compares_whole(Context *x, Operator op, const Type *left, const Type
     return scalars == SCALARS_FLOAT || scalars == SCALARS_INTEGER;
 }
 
+// GLSL multiplies matrices as linear algebra does, with rows and columns changing places, and compares
+// wholes.
+static Expr *glsl_binary(Context *x, Operator op, Expr *left, Expr *right, Loc loc)
+{
+    TypeKind a = left->type->kind, b = right->type->kind;
+    if ((a != TYPE_VECTOR && a != TYPE_MATRIX) || (b != TYPE_VECTOR && b != TYPE_MATRIX))
+        return NULL;
+    if (op == OPERATOR_MULTIPLY && (a == TYPE_MATRIX || b == TYPE_MATRIX))
+        return intrinsic_mul(x, right, left, loc);
+    Expr *each =
+        op == OPERATOR_EQUAL || op == OPERATOR_NOT_EQUAL ? numeric_binary(x, op, left, right, loc) : NULL;
+    if (!each)
+        return NULL;
+    Node reduction = {.kind = NODE_GLOBAL_NAME,
+                      .loc = loc,
+                      .name = name_of(x->c->compile->names, op == OPERATOR_EQUAL ? "all" : "any")};
+    return expr_call(x, check_name(x, &reduction), ARGUMENTS(each), loc);
+}
+
 static Expr *builtin_binary(Context *x, Operator op, Expr *left, Expr *right, Loc loc)
 {
+    Expr *as_glsl = x->c->options->allow_glsl && !x->in_prelude ? glsl_binary(x, op, left, right, loc) : NULL;
+    if (as_glsl)
+        return as_glsl;
     if (compares_whole(x, op, left->type, right->type))
         return NULL;
     if (is_plain_operand(x->c, left) && is_plain_operand(x->c, right))

@@ -237,7 +237,7 @@ Program *check_program(Compile *compile, const KilnRequest *request, Decl *const
     }
     VEC_EACH (definition, &out_of_line)
         attach_definition(c, *definition);
-    for (uint32_t i = 0; i < input_count; i++)
+    for (uint32_t i = 0; i < (c->options->check_imports ? count : input_count); i++)
         check_declaration(c, modules[i]);
     check_deferred(c);
 

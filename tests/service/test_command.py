@@ -70,6 +70,13 @@ class Command(Case):
         self.assertEqual(models, [[b"Vertex"], [b"Fragment"], [b"Vertex", b"Fragment"]])
         self.assertEqual([entry["name"] for entry in json.loads(self.read("r.json"))["entryPoints"]], ["place", "paint"])
 
+    def test_unused_functions_of_imports_are_checked_on_request(self):
+        self.write({"a.slang": shader("used()", "import lib;\n"),
+                    "lib.slang": "int used() { return 1; }\nint unused() { return missing; }\n"})
+        self.kiln("slangc a.slang -target spirv -o a.spv")
+        refused = self.kiln("slangc a.slang -target spirv -o a.spv -check-imports", status=255)
+        self.assertIn("lib.slang:2:", refused.stderr)
+
     def test_a_failure_writes_nothing(self):
         self.write({"a.slang": STAGES, "bad.hlsl": shader("\tmissing")})
         self.kiln("slangc a.slang -target spirv -entry place -o v.spv -entry absent -o f.spv", status=255)
