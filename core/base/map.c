@@ -56,22 +56,23 @@ void map_put_pointer(Arena *arena, Map *map, uint64_t key, const void *value)
 
 typedef struct BytesEntry {
     MapValue value;
-    uint32_t hash, size;
     uint8_t key[];
 } BytesEntry;
 
+// The hash is here so that probing and growing need not visit the entries.
 struct BytesMapSlot {
     BytesEntry *entry;
+    uint32_t hash, size;
 };
 
 static BytesMapSlot *bytes_map_slot(const BytesMap *map, const void *key, size_t size, uint32_t hash)
 {
     uint32_t mask = map->capacity - 1;
     for (uint32_t index = hash & mask;; index = (index + 1) & mask) {
-        const BytesEntry *entry = map->slots[index].entry;
-        if (!entry ||
-            (entry->hash == hash && entry->size == size && (!size || !memcmp(entry->key, key, size))))
-            return &map->slots[index];
+        BytesMapSlot *slot = &map->slots[index];
+        if (!slot->entry ||
+            (slot->hash == hash && slot->size == size && (!size || !memcmp(slot->entry->key, key, size))))
+            return slot;
     }
 }
 
@@ -80,9 +81,9 @@ static void bytes_map_grow(Arena *arena, BytesMap *map)
     BytesMap grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 16};
     grown.slots = ARENA_ARRAY(arena, BytesMapSlot, grown.capacity);
     for (uint32_t i = 0; i < map->capacity; i++) {
-        BytesEntry *entry = map->slots[i].entry;
-        if (entry)
-            bytes_map_slot(&grown, entry->key, entry->size, entry->hash)->entry = entry;
+        BytesMapSlot slot = map->slots[i];
+        if (slot.entry)
+            *bytes_map_slot(&grown, slot.entry->key, slot.size, slot.hash) = slot;
     }
     *map = grown;
 }
@@ -103,8 +104,8 @@ MapValue *bytes_map_insert(Arena *arena, BytesMap *map, const void *key, size_t 
     BytesMapSlot *slot = bytes_map_slot(map, key, size, hash);
     if (!slot->entry) {
         slot->entry = arena_alloc(arena, sizeof(BytesEntry) + size);
-        slot->entry->hash = hash;
-        slot->entry->size = (uint32_t)size;
+        slot->hash = hash;
+        slot->size = (uint32_t)size;
         if (size)
             memcpy(slot->entry->key, key, size);
         map->count++;
