@@ -10,7 +10,7 @@ from pathlib import Path
 
 import chart
 import generate
-from measure import KILN, command_for, find_peers, mebibytes, seconds, write_files
+from measure import KILN, command_for, find_peers, mebibytes, processor_seconds, seconds, write_files
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 Table = list[list[str]]
@@ -53,7 +53,7 @@ def measure_scaling(folder: Path, _: bool) -> Table:
         sources = [write_files(folder / f"{name} {size}", generator(size)) for size in (count, 10 * count)]
         commands = [command_for("kiln", KILN, source, "compute", folder / "out.spv") for source in sources]
         row = [name, f"{count:,} to {10 * count:,}"]
-        for small, large in ([1000 * seconds(each, of_processor=True) for each in commands], map(mebibytes, commands)):
+        for small, large in ([1000 * each for each in processor_seconds(commands)], map(mebibytes, commands)):
             row += [f"{small:.1f} to {large:.1f}", f"{large / small:.1f}"]
         table.append(row)
     return table

@@ -36,16 +36,27 @@ def command_for(compiler: str, program: str, source: Path, stage: str, output: P
     return [program, *["dxc"] * (compiler == "kiln"), "-spirv", "-Vd", "-T", profile, "-E", "main", str(source), "-Fo", str(output)]
 
 
-def seconds(command: list[str], of_processor: bool = False) -> float:
-    """The best of 3 to 50 runs: as many as fit in a second. By the clock, or in processor time."""
+def run_once(command: list[str]) -> tuple[float, float]:
+    """Seconds by the clock, and in processor time."""
+    start = time.perf_counter()
+    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
+    if status:
+        raise SystemExit(f"this failed: {' '.join(command)}")
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+
+
+def seconds(command: list[str]) -> float:
+    """The best of 3 to 50 runs: as many as fit in a second."""
     times: list[float] = []
     while len(times) < 3 or (sum(times) < 1 and len(times) < 50):
-        start = time.perf_counter()
-        _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
-        times.append(usage.ru_utime + usage.ru_stime if of_processor else time.perf_counter() - start)
-        if status:
-            raise SystemExit(f"this failed: {' '.join(command)}")
+        times.append(run_once(command)[0])
     return min(times)
+
+
+def processor_seconds(commands: list[list[str]]) -> list[float]:
+    """Each command's best of 21 runs. They take turns, so that a slow spell of the machine meets all alike."""
+    rounds = [[run_once(command)[1] for command in commands] for _ in range(21)]
+    return [min(times) for times in zip(*rounds)]
 
 
 def mebibytes(command: list[str]) -> float:
