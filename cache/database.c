@@ -12,6 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { EMPTY_PAGES = 16 }; // more than the schema alone takes
 enum { PAGE_SIZE = 4096, LOG_PAGES = 4096, REOPEN_PAUSE = SECOND, WARNING_PAUSE = 5 * SECOND };
 
 // Step N takes the schema from version N to N + 1. Released steps never change.
@@ -290,7 +291,8 @@ static void insert(Database *database, const CacheEntry *entry)
     run(database, ADD_CONTENTS, NULL);
 }
 
-static void evict(Database *database)
+// `newest` is the entry that was just written, if any.
+static void evict(Database *database, const CacheKey *newest)
 {
     int64_t pages = run(database, PAGES, NULL), used = pages - run(database, FREE_PAGES, NULL);
     for (int removed = 1; used > database->page_limit && removed && !database->failure;) {
@@ -299,6 +301,9 @@ static void evict(Database *database)
         database->evictions += (uint64_t)removed;
         used = pages - run(database, FREE_PAGES, NULL);
     }
+    // It goes last, so only lost pages or a damaged order can push it out of a file that is not empty.
+    if (newest && used > EMPTY_PAGES && !run(database, HAS, newest))
+        check(database, SQLITE_CORRUPT);
     if (pages > database->page_limit)
         execute(database, "PRAGMA incremental_vacuum");
     if (!database->failure)
@@ -309,6 +314,7 @@ bool database_write(Database *database, const CacheKey *used, size_t used_count,
                     size_t entry_count)
 {
     bool all_fit = true;
+    const CacheKey *newest = NULL;
     if (enter(database)) {
         run(database, BEGIN, NULL);
         for (size_t i = 0; i < used_count; i++)
@@ -316,11 +322,13 @@ bool database_write(Database *database, const CacheKey *used, size_t used_count,
         for (size_t i = 0; i < entry_count; i++) {
             // A value that would push out most of the others is not worth keeping.
             bool fits = (int64_t)(entries[i].value.size / PAGE_SIZE) < database->page_limit / 2;
-            if (fits)
+            if (fits) {
                 insert(database, &entries[i]);
+                newest = &entries[i].key;
+            }
             all_fit &= fits;
         }
-        evict(database);
+        evict(database, newest);
         run(database, COMMIT, NULL);
     }
     return leave(database) && all_fit;

@@ -89,6 +89,19 @@ class Storage(Case):
         self.assertEqual((reply["cache"], code(reply)), ("miss", expected))
         wait_for(lambda: len(daemon.log("cache_error")) == 2)
 
+    def test_space_that_eviction_cannot_free_is_damage(self):
+        daemon = self.daemon("--cache-size", "600K")
+        daemon.stop()
+        database = sqlite3.connect(daemon.cache / "cache.sqlite")
+        database.execute("INSERT INTO contents VALUES (1000, x'00', zeroblob(600000))")
+        database.commit()
+        database.close()
+        uses = []
+        for _ in range(3):
+            daemon.restart()
+            uses.append(daemon.compile(request(shader()))["cache"])
+        self.assertEqual(uses[-1], "hit", uses)
+
     def test_a_full_disk(self):
         """A small file system where this system gives a mount namespace, and otherwise a limit on file sizes."""
         disk = self.root / "disk"
@@ -146,8 +159,8 @@ class Storage(Case):
         for finished in loads:
             finished.result()
         self.assertGreater(min(seen["hit"], seen["miss"]), 50, seen)
-        # The cache works again. Damage that is still unseen may cost one more round.
-        for attempt in range(3):
+        # The cache works again. Damage that is still unseen may cost a few more rounds.
+        for attempt in range(5):
             daemon.restart()
             if daemon.compile(request(shader("12345")))["cache"] == "hit":
                 return
