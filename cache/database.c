@@ -12,7 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { EMPTY_PAGES = 16 }; // more than the schema alone takes
+enum { LAST_VERSION = 100 }; // a schema version past this is a damaged header, not a newer Kiln's
+enum { EMPTY_PAGES = 16 };   // more than the schema alone takes
 enum { PAGE_SIZE = 4096, LOG_PAGES = 4096, REOPEN_PAUSE = SECOND, WARNING_PAUSE = 5 * SECOND };
 
 // Step N takes the schema from version N to N + 1. Released steps never change.
@@ -137,6 +138,8 @@ static bool migrate(Database *database)
 {
     unsigned long version = 0;
     check(database, sqlite3_exec(database->connection, "PRAGMA user_version", read_version, &version, NULL));
+    if (version > LAST_VERSION)
+        return check(database, SQLITE_CORRUPT);
     if (version > COUNT_OF(migrations)) {
         warn(database, "a newer Kiln wrote the cache; it is left alone, and results stay in memory", false);
         return false;
@@ -186,7 +189,8 @@ static bool leave(Database *database)
     int failure = database->failure;
     bool ok = database->connection && !failure;
     database->failure = SQLITE_OK;
-    if (means_damage(failure)) {
+    // A damaged header can say that a file is read-only.
+    if (means_damage(failure) || (failure == SQLITE_READONLY && access(database->path, W_OK) == 0)) {
         warn(database, "the database is damaged; starting an empty one", true);
         disconnect(database);
         unlink(database->path);

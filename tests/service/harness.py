@@ -8,6 +8,7 @@ import http.client
 import itertools
 import json
 import os
+import random
 import re
 import signal
 import socket
@@ -116,9 +117,21 @@ class Reply:
         return json.loads(self.body)
 
 
+def quiet_port():
+    """A free port below those that clients are given, so that none takes it while its daemon restarts."""
+    while True:
+        port = random.SystemRandom().randrange(12000, 20000)
+        with socket.socket() as probe:
+            try:
+                probe.bind(("127.0.0.1", port))
+                return port
+            except OSError:
+                pass
+
+
 class Daemon:
     def __init__(self, directory, *flags, env=None, port=0, wrapper=()):
-        self.directory, self.flags, self.env, self.port, self.wrapper = directory, flags, env or {}, port, wrapper
+        self.directory, self.flags, self.env, self.port, self.wrapper = directory, flags, env or {}, port or quiet_port(), wrapper
         self.cache = directory / "cache"
         self.cache.mkdir(parents=True, exist_ok=True)
         self.start()

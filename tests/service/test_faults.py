@@ -102,6 +102,18 @@ class Storage(Case):
             uses.append(daemon.compile(request(shader()))["cache"])
         self.assertEqual(uses[-1], "hit", uses)
 
+    def test_damage_to_any_field_of_the_header_heals(self):
+        daemon = self.daemon()
+        for offset in [16, 18, 19, 20, *range(24, 72, 4), 92]:
+            daemon.stop()
+            with open(daemon.cache / "cache.sqlite", "r+b") as stream:
+                stream.seek(offset)
+                stream.write(b"\x5a" * (1 if offset in (18, 19, 20) else 4))
+            for _ in range(3):
+                daemon.restart()
+                use = daemon.compile(request(shader(str(offset))))["cache"]
+            self.assertEqual(use, "hit", (offset, daemon.log("cache_error")))
+
     def test_a_full_disk(self):
         """A small file system where this system gives a mount namespace, and otherwise a limit on file sizes."""
         disk = self.root / "disk"
@@ -164,4 +176,4 @@ class Storage(Case):
             daemon.restart()
             if daemon.compile(request(shader("12345")))["cache"] == "hit":
                 return
-        self.fail("the cache keeps nothing")
+        self.fail(f"the cache keeps nothing: {daemon.log('cache_error')}")
