@@ -1,12 +1,37 @@
 """Random programs: functions with loops, switches and early exits, beside an interpreter of them."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Callable
 
-from expressions import ARITHMETIC, MASK, UINT, Expression, Expressions, Place, State, Type, Variable, componentwise
+from expressions import Expressions
+from terms import (ARITHMETIC, BOOL, MASK, RECORD, RECORD_SIZE, RECORD_TEXT, UINT, Expression, Place, State, Type, Variable,
+                   componentwise, converted, joined)
 
-INPUTS = 8
+# Each invocation has inputs and memory of its own, so one compile is checked along several paths.
+INVOCATIONS = 8
+GLOBALS = [
+    Variable("constants", Type("uint", 4), 2, is_writable=False),
+    Variable("primes", UINT, 4, is_writable=False),
+    Variable("memory[lane]", None, alias="memory[same_lane]"),
+    Variable("tile[lane]", Type("uint", 2), alias="tile[same_lane]"),
+    Variable("shared0", Type("int", 2)),
+    Variable("shared1", UINT, 3),
+    Variable("given", Type("uint", 4), is_writable=False),
+]
+PREAMBLE = f"""{RECORD_TEXT}
+[[vk::binding(0)]] StructuredBuffer<uint4> inputs;
+[[vk::binding(1)]] RWStructuredBuffer<uint> output;
+[[vk::binding(2)]] RWStructuredBuffer<Record> memory;
+[[vk::binding(3)]] cbuffer Constants {{ uint4 constants[2]; uint zero; }};
+groupshared uint2 tile[{INVOCATIONS}];
+static const uint primes[4] = {{ 2, 3, 5, 7 }};
+static uint lane, same_lane, trace = 0;
+static uint4 given;
+static int2 shared0 = int2(3, -4);
+static uint shared1[3] = {{ 5, 6, 7 }};
+"""
+OPENING = ["lane = index;", "same_lane = index + zero;", "given = inputs[lane];", "tile[lane] = given.wz;"]
 # What ends a statement early: None, "break", "continue", or the value returned.
 Exit = None | str | list[int]
 
@@ -21,7 +46,7 @@ class Statement:
 class Function:
     name: str
     result: Type
-    parameters: list[tuple[bool, Variable]]  # whether it is inout
+    parameters: list[tuple[str, Variable]]  # with its direction
     body: Statement
 
 
@@ -41,10 +66,18 @@ def store(state: State, variable: str, components: list[int], values: list[int])
         state[variable][index] = value
 
 
-def mix(total: int, values: list[int]) -> int:
-    for value in values:
-        total = (total * 31 + value) & MASK
-    return total
+def traced(value: Expression) -> Statement:
+    """Makes a uint observable."""
+    return Statement([f"trace = trace * 31u + {value.text};"],
+                     lambda state: store(state, "trace", [0], [(state["trace"][0] * 31 + value.evaluate(state)[0]) & MASK]))
+
+
+def assigned(variable: Variable, text: str, value: Expression) -> Statement:
+    def execute(state: State) -> None:
+        # In place, since a caller may share the list.
+        state.setdefault(variable.name, [])[:] = value.evaluate(state)
+
+    return Statement([f"{text} = {value.text};"], execute)
 
 
 class Program(Expressions):
@@ -56,55 +89,76 @@ class Program(Expressions):
         self.loops = 0
         self.can_break = False
         self.calls_left = 0
-        self.globals = [Variable("inputs", UINT, INPUTS, False), Variable("shared0", Type(True, 2)), Variable("shared1", UINT, 3)]
 
     def name(self, prefix: str) -> str:
         self.names += 1
         return f"{prefix}{self.names}"
 
     def some_variable(self) -> Variable:
-        chance = self.rng.random()
-        return Variable(self.name("v"), None if chance < 0.15 else self.some_type(), self.rng.randint(2, 4) * (chance > 0.8))
+        name, chance, rows = self.name("v"), self.rng.random(), self.rng.randint(2, 4)
+        if chance < 0.1:
+            return Variable(name, Type(self.rng.choice(["float", "float", "int"]), self.rng.randint(2, 4)), rows, is_matrix=True)
+        return Variable(name, None if chance < 0.22 else self.some_type(), rows * (chance > 0.85))
 
-    def writable(self) -> Place:
-        return self.place(self.rng.choice([each for each in self.scope if each.is_writable]))
+    def writable(self) -> Variable:
+        return self.rng.choice([each for each in self.scope if each.is_writable])
+
+    def whole(self, variable: Variable) -> Expression | None:
+        """Another variable of its shape, or a choice between two."""
+        alike = [Expression(self.spelling(each), lambda state, name=each.name: state[name])
+                 for each in self.scope if each.shape == variable.shape and each is not variable]
+        if len(alike) < 2 or not variable.is_matrix or self.rng.random() < 0.5:
+            return self.rng.choice(alike) if alike else None
+        test, (yes, no) = self.value(BOOL, 1), self.rng.sample(alike, 2)
+        return Expression(f"{test.text} ? {yes.text} : {no.text}",
+                          lambda state: (yes if test.evaluate(state)[0] else no).evaluate(state))
 
     def initializer(self, variable: Variable) -> Expression:
-        if variable.type and not variable.length:
-            return self.value(variable.type, 2)
-        kinds = [variable.type] * variable.length or [UINT, Type(True, 3)] + [UINT] * 4
-        parts = [self.value(kind, 1) for kind in kinds]
-        texts = [part.text for part in parts]
-        if not variable.type:
-            texts[2:] = ["{ " + ", ".join(texts[2:]) + " }"]
-        return Expression("{ " + ", ".join(texts) + " }", lambda state: [bits for part in parts for bits in part.evaluate(state)])
+        if self.rng.random() < 0.4 and (value := self.whole(variable)):
+            return value
+        if variable.type:
+            return self.filled(variable.type, variable.length, 1 if variable.length else 2)
+        key, offset, table, weight = (self.filled(kind, length, 0) for kind, _, length in RECORD.values())
+        return joined("{{ {} }}", [key, joined("{{ {} }}", [offset, table]), weight])
+
+    def filled(self, kind: Type, length: int, depth: int) -> Expression:
+        return joined("{{ {} }}", [self.value(kind, depth) for _ in range(length)]) if length else self.value(kind, depth)
 
     def declare(self, variable: Variable) -> Statement:
-        alike = [each.name for each in self.scope[1:] if (each.type, each.length) == (variable.type, variable.length)]
-        if alike and self.rng.random() < 0.4:
-            source = self.rng.choice(alike)
-            value = Expression(source, lambda state: state[source])
-        else:
-            value = self.initializer(variable)
+        value = self.initializer(variable)
         self.scope.append(variable)
-        return Statement([f"{variable.declaration()} = {value.text};"],
-                         lambda state: state.update({variable.name: list(value.evaluate(state))}))
+        text = "precise " * (variable.type == Type("float") and self.rng.random() < 0.2) + variable.declaration()
+        return Statement([f"{text} = {value.text};"], lambda state: state.update({variable.name: list(value.evaluate(state))}))
 
     def declaration(self, _: int) -> Statement:
         return self.declare(self.some_variable())
 
     def assignment(self, _: int) -> Statement:
-        place = self.writable()
-        value, symbol = self.value(place.type, 3), self.rng.choice(["", "", *ARITHMETIC])
+        variable = self.writable()
+        if self.rng.random() < 0.15 and (value := self.whole(variable)):
+            return assigned(variable, self.spelling(variable), value)
+        place = self.place(variable)
+        value = self.value(place.type, self.rng.randint(1, 3))
+        symbol = self.rng.choice(["", "", *ARITHMETIC]) if "int" in place.type.scalar else ""
         result = componentwise("", place.type, ARITHMETIC[symbol], Expression("", place.load), value) if symbol else value
         return Statement([f"{place.text} {symbol}= {value.text};"],
                          lambda state: store(state, place.variable, place.components(state), result.evaluate(state)))
 
     def record(self, _: int) -> Statement:
-        """Makes a value observable, wherever it was computed."""
-        value = self.value(UINT, 2)
-        return Statement([f"trace = trace * 31u + {value.text};"],
-                         lambda state: store(state, "trace", [0], [mix(state["trace"][0], value.evaluate(state))]))
+        return traced(self.value(UINT, 2))
+
+    def observe(self, place: Place) -> Statement:
+        value, width = converted(Expression(place.text, place.load), place.type, "uint"), place.type.width
+        weights = [1, 33, 1089, 35937][:width]
+        return traced(Expression(f"dot({value.text}, uint{width}({str(weights)[1:-1]}))" if width > 1 else value.text,
+                                 lambda state: [sum(a * b for a, b in zip(value.evaluate(state), weights))]))
+
+    def atomic(self, _: int) -> Statement:
+        value, lane = self.value(UINT, 1), self.rng.choice(["lane", "same_lane"])
+        name, symbol = self.rng.choice([("Add", "+"), ("Xor", "^"), ("Or", "|")])
+        result = componentwise("", UINT, ARITHMETIC[symbol], Expression("", lambda state: state["memory[lane]"][:1]), value)
+        return Statement([f"Interlocked{name}(memory[{lane}].key, {value.text});"],
+                         lambda state: store(state, "memory[lane]", [0], result.evaluate(state)))
 
     def call(self, depth: int) -> Statement:
         if not self.functions or not self.calls_left:
@@ -112,35 +166,42 @@ class Program(Expressions):
         self.calls_left -= 1
         callee = self.rng.choice(self.functions)
         # Each argument is a new variable, so no two alias, and no order of evaluation matters.
-        arguments = [Variable(self.name("a"), each.type, each.length) for _, each in callee.parameters]
+        arguments = [replace(each, name=self.name("a")) for _, each in callee.parameters]
         setup = [self.declare(argument) for argument in arguments]
+
+        def evaluate(state: State) -> list[int]:
+            inner = {name: state[name] for name in ["trace", *(each.name for each in GLOBALS)]}
+            for (direction, parameter), argument in zip(callee.parameters, arguments):
+                inner[parameter.name] = state[argument.name] if direction else list(state[argument.name])
+            return list(callee.body.execute(inner))
+
+        value = Expression(f"{callee.name}({', '.join(each.name for each in arguments)})", evaluate)
+        if self.rng.random() < 0.25:
+            test, call, other = self.value(BOOL, 1), value, self.value(callee.result, 0)
+            value = Expression(f"{test.text} ? {call.text} : {other.text}",
+                               lambda state: (call if test.evaluate(state)[0] else other).evaluate(state))
         result = Variable(self.name("r"), callee.result)
         self.scope.append(result)
-
-        def execute(state: State) -> None:
-            inner = {name: state[name] for name in ["trace", *(each.name for each in self.globals)]}
-            for (is_inout, parameter), argument in zip(callee.parameters, arguments):
-                inner[parameter.name] = state[argument.name] if is_inout else list(state[argument.name])
-            state[result.name] = list(callee.body.execute(inner))
-
-        text = f"{result.declaration()} = {callee.name}({', '.join(each.name for each in arguments)});"
-        return sequence([*setup, Statement([text], execute)])
+        return sequence([*setup, assigned(result, result.declaration(), value)])
 
     def jump(self) -> Statement | None:
         word = self.rng.choice(["break"] * 2 * self.can_break + ["continue"] * 2 * bool(self.loops) + ["return"])
         if word != "return":
             return Statement([f"{word};"], lambda _: word)
-        value = self.result and self.value(self.result, 2)
-        return value and Statement([f"return {value.text};"], value.evaluate)
+        if not self.result:
+            return Statement(["output[lane] = trace;", "return;"], lambda _: []) if self.rng.random() < 0.3 else None
+        value = self.value(self.result, 2)
+        return Statement([f"return {value.text};"], value.evaluate)
 
     def branch(self, depth: int) -> Statement:
-        test, yes = self.condition(2), self.block(depth, may_jump=True)
+        test, yes = self.value(BOOL, self.rng.choice([0, 1, 1, 2, 2])), self.block(depth, may_jump=True)
         no = self.block(depth, may_jump=True) if self.rng.random() < 0.5 else sequence([])
-        return Statement([f"if ({test.text})", *braced(yes), *(["else", *braced(no)] if no.lines else [])],
+        hint = self.rng.choice([""] * 4 + ["[branch] ", "[flatten] "])
+        return Statement([f"{hint}if ({test.text})", *braced(yes), *(["else", *braced(no)] if no.lines else [])],
                          lambda state: (yes if test.evaluate(state)[0] else no).execute(state))
 
     def loop(self, depth: int) -> Statement:
-        counter, bound = self.name("i"), self.index(4)
+        counter, bound = self.name("i"), self.index(4, 0.5)
         self.scope.append(Variable(counter, UINT, is_writable=False))
         could_break, self.can_break = self.can_break, True
         self.loops += 1
@@ -189,59 +250,65 @@ class Program(Expressions):
         return Statement([f"switch ({selector.text} % 5u)", "{", *lines, "}"], execute)
 
     def statements(self, depth: int, count: int) -> list[Statement]:
-        simple = [self.declaration, self.assignment, self.assignment, self.assignment, self.record, self.call]
-        nested = [self.branch, self.branch, self.loop, self.switch] * (depth > 0)
-        return [self.rng.choice(simple + nested)(depth - 1) for _ in range(count)]
+        simple = [self.declaration, self.assignment, self.assignment, self.assignment, self.record, self.call] * 3
+        nested = ([self.branch] * 5 + [self.loop] * 3 + [self.switch] * 2) * (depth > 0)
+        return [self.rng.choice(simple + nested + [self.atomic] * (self.rng.random() < 0.3))(depth - 1) for _ in range(count)]
 
     def block(self, depth: int, may_jump: bool = False) -> Statement:
         outer = len(self.scope)
-        statements = self.statements(depth, self.rng.randint(1, 3))
+        statements = self.statements(depth, self.rng.choice([1, 1, 2, 3]))
         if may_jump and self.rng.random() < 0.35 and (jump := self.jump()):
             statements.append(jump)
         del self.scope[outer:]
         return sequence(statements)
 
     def function(self) -> list[str]:
-        parameters = [(self.rng.random() < 0.4, self.some_variable()) for _ in range(self.rng.randint(1, 3))]
-        self.scope = self.globals + [variable for _, variable in parameters]
+        parameters = [(self.rng.choice(["", "", "", "inout ", "inout ", "out "]), self.some_variable())
+                      for _ in range(self.rng.randint(1, 3))]
+        self.scope = GLOBALS + [variable for direction, variable in parameters if direction != "out "]
         self.result, self.calls_left = self.some_type(), 1
-        statements = self.statements(3, self.rng.randint(1, 4))
+        statements = []
+        for variable in (variable for direction, variable in parameters if direction == "out "):
+            first = replace(variable, name=self.name("v"))
+            value = Expression(first.name, lambda state, name=first.name: state[name])
+            statements += [self.declare(first), assigned(variable, variable.name, value)]
+            self.scope.append(variable)
+        statements += self.statements(self.rng.randint(1, 3), self.rng.randint(1, 3))
         value = self.value(self.result, 2)
         function = Function(self.name("f"), self.result, parameters,
                             sequence([*statements, Statement([f"return {value.text};"], value.evaluate)]))
         self.functions.append(function)
-        signature = ", ".join("inout " * is_inout + variable.declaration() for is_inout, variable in parameters)
+        signature = ", ".join(direction + variable.declaration() for direction, variable in parameters)
         return [f"{function.result} {function.name}({signature})", *braced(function.body), ""]
+
+    def numbers(self, count: int) -> list[int]:
+        return [self.rng.getrandbits(self.rng.choice([2, 8, 32])) for _ in range(count)]
 
     def write(self) -> str:
         """A shader test, valid as HLSL and as Slang."""
-        functions = [line for _ in range(self.rng.randint(0, 3)) for line in self.function()]
-        self.scope, self.result, self.calls_left = list(self.globals), None, 4
-        body = sequence(self.statements(3, self.rng.randint(4, 8)))
-        results = [self.place(variable) for variable in self.scope[1:]]
+        scale = self.rng.choice([1, 1, 1, 1, 1, 2, 3])
+        functions = [line for _ in range(self.rng.randint(0, 1 + scale)) for line in self.function()]
+        self.scope, self.result, self.calls_left = list(GLOBALS), None, 3
+        statements = self.statements(self.rng.randint(1, 3), self.rng.randint(3, 5) * scale) + [self.call(0)]
+        body = sequence(statements + [self.observe(self.place(each)) for each in self.scope if each.is_writable])
 
-        inputs = [self.rng.getrandbits(self.rng.choice([2, 8, 32])) for _ in range(INPUTS)]
-        state = {"trace": [0], "inputs": inputs, "shared0": [3, -4 & MASK], "shared1": [5, 6, 7]}
-        body.execute(state)
-        expected, stores = [state["trace"][0]], ["output[0] = trace;"]
-        for place in results:
-            for lane, bits in zip("xyzw", place.load(state)):
-                stores.append(f"output[{len(expected)}] = uint({place.text}.{lane});")
-                expected.append(bits)
+        constants, inputs, expected = self.numbers(8), [], []
+        for _ in range(INVOCATIONS):
+            given = self.numbers(4)
+            state = {"trace": [0], "given": given, "constants": constants, "primes": [2, 3, 5, 7], "shared0": [3, -4 & MASK],
+                     "shared1": [5, 6, 7], "memory[lane]": [0] * RECORD_SIZE, "tile[lane]": [given[3], given[2]]}
+            body.execute(state)
+            inputs += given
+            expected += state["trace"]
         return "\n".join([
             "// run: spirv wgsl",
             f"// input inputs: {' '.join(map(str, inputs))}",
+            f"// input @0.3: {' '.join(map(str, constants))}",
             f"// expect output: {' '.join(map(str, expected))}",
-            "StructuredBuffer<uint> inputs;",
-            "RWStructuredBuffer<uint> output;",
-            "struct Record { uint key; int3 offset; uint table[4]; };",
-            "static uint trace = 0;",
-            "static int2 shared0 = int2(3, -4);",
-            "static uint shared1[3] = { 5, 6, 7 };",
-            "",
+            PREAMBLE,
             *functions,
-            "[numthreads(1, 1, 1)]",
-            "void main()",
-            *braced(Statement(body.lines + stores, body.execute)),
+            f"[numthreads({INVOCATIONS}, 1, 1)]",
+            "void main(uint index : SV_GroupIndex)",
+            *braced(Statement([*OPENING, *body.lines, "output[lane] = trace;"], body.execute)),
             "",
         ])

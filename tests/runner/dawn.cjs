@@ -2,10 +2,12 @@
 'use strict';
 const fs = require('node:fs');
 const readline = require('node:readline');
+const { setImmediate } = require('node:timers/promises');
 const { create, globals } = require(require.resolve('webgpu').replace(/index\.js$/, `dist/linux-${process.arch}/dawn.node`));
 const { GPUBufferUsage, GPUMapMode, GPUTextureUsage } = globals;
 
 const ROW_ALIGNMENT = 256;
+const NEVER_CHANGES = new Int32Array(new SharedArrayBuffer(4));
 const gpu = create([`backend=${process.argv[2]}`]);
 
 async function openDevice() {
@@ -24,8 +26,12 @@ function readBack(device, size) {
     return device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
 }
 
+// Dawn polls for results as fast as the event loop turns, which would take a whole processor.
 async function contentsOf(buffer) {
-    await buffer.mapAsync(GPUMapMode.READ);
+    let isMapped = false;
+    const mapping = buffer.mapAsync(GPUMapMode.READ).finally(() => (isMapped = true));
+    for (await setImmediate(); !isMapped; await setImmediate()) Atomics.wait(NEVER_CHANGES, 0, 0, 1);
+    await mapping;
     return Buffer.from(buffer.getMappedRange().slice(0));
 }
 

@@ -1,4 +1,4 @@
-"""Runs shader tests: run.py [--target spirv|wgsl] [FILE or FOLDER]... See docs/testing.md."""
+"""Runs shader tests: run.py [--target spirv|wgsl] [--peer COMPILER] [FILE or FOLDER]... See docs/testing.md."""
 
 import argparse
 import multiprocessing
@@ -43,9 +43,10 @@ class Case:
     target: str
     variant: list[str]
     checks_text: bool  # patterns describe the optimized output
+    peer: str | None = None  # a dxc or slangc that compiles it in Kiln's place
 
     def __str__(self) -> str:
-        return " ".join([str(self.test.path), self.target, *self.variant])
+        return " ".join([str(self.test.path), self.target, *self.variant, *["by", self.peer] * bool(self.peer)])
 
 
 def require(problem: str | None) -> None:
@@ -56,14 +57,16 @@ def require(problem: str | None) -> None:
 def command_line(case: Case, stage: str, entry_point: str | None, output: Path) -> list[str]:
     test = case.test
     flags = test.flags + case.variant
-    if test.tool == "slangc":
+    tool = Path(case.peer).name if case.peer else test.tool
+    program = [case.peer, "-O0" if tool == "slangc" else "-Vd"] if case.peer else [KILN, tool]
+    if tool == "slangc":
         chosen = ["-entry", entry_point, "-stage", stage] if entry_point and "-entry" not in flags else []
-        return [KILN, "slangc", test.path.name, "-target", case.target, *chosen, *flags, "-o", str(output)]
+        return [*program, test.path.name, "-target", case.target, *chosen, *flags, "-o", str(output)]
     profile = f"{PROFILES.get(stage, 'lib') if entry_point else 'lib'}_6_8"
     chosen = ["-T", profile] * ("-T" not in flags) + ["-E", entry_point] * bool(entry_point and "-E" not in flags)
     if stage not in PROFILES and entry_point and "-T" not in flags:
         chosen = ["-T", profile]
-    return [KILN, "dxc", f"-{case.target}", *chosen, *flags, test.path.name, "-Fo", str(output)]
+    return [*program, f"-{case.target}", *chosen, *flags, test.path.name, "-Fo", str(output)]
 
 
 def check_diagnostics(test: Test, output: str) -> str | None:
@@ -92,7 +95,7 @@ def compile_stage(case: Case, stage: str, entry_point: str | None, output: Path)
     elif bool(done.returncode) != test.must_fail or output.exists() == test.must_fail:
         problem = "the compile should fail, and write nothing" if test.must_fail else "the compile failed"
     else:
-        problem = check_diagnostics(test, done.stderr)
+        problem = None if case.peer else check_diagnostics(test, done.stderr)
     require(problem and f"{problem}\n(cd {test.path.parent}; {shlex.join(command[:-2])})\n{done.stderr[:3000]}")
 
 
@@ -144,11 +147,13 @@ def run_case(case: Case, folder: Path) -> None:
             return
         if case.target == "spirv":
             interface = read_spirv(path.read_bytes())
-            validate_spirv(case, path, interface)
+            if not case.peer:
+                validate_spirv(case, path, interface)
             if test.tool == "dxc" and stage not in PROFILES:
                 interface.entry_point = entry_point  # a library holds them all
         else:
-            require(dawn.validate(path))
+            if "wgsl" not in test.run or not drivers.HAS_RECENT_TOOLS:  # running it validates it
+                require(dawn.validate(path))
             interface = read_wgsl(path.read_bytes())
         modules.append((stage, path, interface))
     if case.checks_text:
@@ -183,19 +188,20 @@ def start_worker() -> None:
     vulkan, dawn = drivers.Vulkan(), drivers.Dawn()
 
 
-def cases_of(test: Test, targets: list[str]) -> list[Case]:
+def cases_of(test: Test, targets: list[str], peers: list[str]) -> list[Case]:
     cases = []
     for target in dict.fromkeys(target for target in test.run + test.compile if target in targets):
         cases += [Case(test, target, variant, True) for variant in test.variants or [[]]]
         if target == "spirv" and target in test.run and not any(re.match(r"-O[\dd]", flag) for flag in test.flags):
             cases.append(Case(test, target, (test.variants or [[]])[0] + ["-O0"], False))
-    return cases
+    return cases + [Case(test, "spirv", [], False, peer) for peer in peers if "spirv" in test.run]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="*", type=Path, default=[Path("tests/shaders")])
     parser.add_argument("--target", choices=TARGETS, action="append")
+    parser.add_argument("--peer", action="append", default=[], help="also run what this dxc or slangc makes of each test")
     arguments = parser.parse_args()
     counts = {"passed": 0, "failed": 0, "skipped": 0}
     cases = []
@@ -203,7 +209,7 @@ def main() -> int:
         for path in sorted([*root.rglob("*.slang"), *root.rglob("*.hlsl")]) if root.is_dir() else [root]:
             try:
                 test = read_test(path)
-                cases += cases_of(test, arguments.target or TARGETS) if test else []
+                cases += cases_of(test, arguments.target or TARGETS, arguments.peer) if test else []
             except ValueError as problem:
                 print(f"FAILED {path}: {problem}")
                 counts["failed"] += 1
