@@ -7,3 +7,10 @@ bench:
 	@$(MAKE) -s $(JOBS) all
 	@python3 tests/bench/bench.py $(BENCH)
 	@$(foreach benchmark,$(BENCHMARKS),$(MAKE) -s $(benchmark) &&) true
+
+# How fast Kiln's modules run, beside a peer's. See docs/output.md.
+BENCHMARKS += bench-compute
+
+.PHONY: bench-compute
+bench-compute: $(BUILD)/kiln $(VULKAN_RUNNER)
+	@python3 tests/bench/compute/run.py $(filter --write,$(BENCH))

@@ -8,6 +8,7 @@ import select
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Iterable
 
 from job import FORMATS, Job, Resource
 from values import pack
@@ -94,8 +95,8 @@ class Vulkan(Driver):
         return ["resource", r.kind, r.path, r.set, r.binding, r.element, VIEW_TYPES[r.dimension], FORMATS[r.format][0],
                 *r.size, r.mips, r.texel_bytes, int(r.is_linear), int(r.repeats), int(r.compares)]
 
-    def execute(self, job: Job) -> str | None:
-        words = []
+    def execute(self, job: Job, options: Iterable = ()) -> str | None:
+        words = list(options)
         names = [resource.name for resource in job.resources]
         for shader in job.shaders:
             words += ["shader", STAGES[shader.stage], shader.path, shader.entry_point]

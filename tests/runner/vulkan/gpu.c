@@ -132,3 +132,18 @@ void gpu_barrier(const Gpu *gpu)
                          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0,
                          NULL, 0, NULL);
 }
+
+void gpu_begin(const Gpu *gpu)
+{
+    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    CHECK(vkBeginCommandBuffer(gpu->commands, &info));
+}
+
+void gpu_finish(const Gpu *gpu)
+{
+    CHECK(vkEndCommandBuffer(gpu->commands));
+    VkSubmitInfo submission = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                               .pCommandBuffers = &gpu->commands};
+    CHECK(vkQueueSubmit(gpu->queue, 1, &submission, VK_NULL_HANDLE));
+    CHECK(vkQueueWaitIdle(gpu->queue));
+}

@@ -112,6 +112,12 @@ static void read_constant(Job *job)
     job->constant_values[index] = strtoull(next_word(), NULL, 10);
 }
 
+static void read_timing(Job *job)
+{
+    job->timed_rounds = next_number();
+    job->times_path = next_word();
+}
+
 static void read_job(const Gpu *gpu, Job *job, char *line)
 {
     job->specialization =
@@ -123,6 +129,8 @@ static void read_job(const Gpu *gpu, Job *job, char *line)
             read_resource(gpu, job);
         else if (!strcmp(word, "address"))
             read_address(job);
+        else if (!strcmp(word, "time"))
+            read_timing(job);
         else
             read_constant(job);
     }
@@ -133,30 +141,14 @@ static void read_job(const Gpu *gpu, Job *job, char *line)
         *counts[i] = next_number();
 }
 
-// Several compute shaders run in turn, on the same resources.
-static void dispatch(const Gpu *gpu, Job *job)
-{
-    resources_bind(gpu, job, VK_PIPELINE_BIND_POINT_COMPUTE);
-    for (uint32_t i = 0; i < job->shader_count; i++) {
-        VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                            .stage = job->shaders[i], .layout = job->layout};
-        VkPipeline pipeline;
-        CHECK(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
-        vkCmdBindPipeline(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-        vkCmdDispatch(gpu->commands, job->groups[0], job->groups[1], job->groups[2]);
-        gpu_barrier(gpu);
-    }
-}
-
 static void execute(const Gpu *gpu, char *line)
 {
     Job job = {0};
-    CHECK(vkBeginCommandBuffer(
-        gpu->commands, &(VkCommandBufferBeginInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+    gpu_begin(gpu);
     read_job(gpu, &job, line);
     gpu_barrier(gpu);
     if (job.stages == VK_SHADER_STAGE_COMPUTE_BIT)
-        dispatch(gpu, &job);
+        compute_dispatch(gpu, &job);
     else if (job.stages & VK_SHADER_STAGE_RAYGEN_BIT_KHR)
         rays_trace(gpu, &job);
     else
@@ -165,14 +157,11 @@ static void execute(const Gpu *gpu, char *line)
     for (EACH_RESOURCE(each, &job))
         resource_copy_back(gpu, each);
     gpu_barrier(gpu);
-    CHECK(vkEndCommandBuffer(gpu->commands));
-
-    VkSubmitInfo submission = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
-                               .pCommandBuffers = &gpu->commands};
-    CHECK(vkQueueSubmit(gpu->queue, 1, &submission, VK_NULL_HANDLE));
-    CHECK(vkQueueWaitIdle(gpu->queue));
+    gpu_finish(gpu);
     for (EACH_RESOURCE(each, &job))
         save_file(each);
+    if (job.timed_rounds)
+        compute_time(gpu, &job);
 }
 
 int main(void)

@@ -61,6 +61,9 @@ typedef struct Job {
     uint32_t groups[3], width, height;
     uint32_t vertices, instances, first_vertex, first_instance, patch;
     VkPipelineLayout layout;
+    VkPipeline pipelines[MOST_SHADERS]; // of compute shaders
+    uint32_t timed_rounds;
+    const char *times_path;
 } Job;
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -78,11 +81,17 @@ PFN_vkVoidFunction gpu_function(const Gpu *gpu, const char *name);
 VkDeviceMemory gpu_allocate(const Gpu *gpu, VkDeviceSize size);
 Buffer gpu_buffer(const Gpu *gpu, const void *contents, size_t size); // NULL contents are zeros
 void gpu_barrier(const Gpu *gpu);
+void gpu_begin(const Gpu *gpu);
+void gpu_finish(const Gpu *gpu); // executes what was recorded
 
 // resources.c
 void resource_create(const Gpu *gpu, Resource *resource);
 void resource_copy_back(const Gpu *gpu, const Resource *resource);
 void resources_bind(const Gpu *gpu, Job *job, VkPipelineBindPoint point);
+
+// compute.c
+void compute_dispatch(const Gpu *gpu, Job *job); // several shaders run in turn, on the same resources
+void compute_time(const Gpu *gpu, Job *job); // afterwards: writes each one's best milliseconds, as doubles
 
 // draw.c
 void draw(const Gpu *gpu, Job *job);
