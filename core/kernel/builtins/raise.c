@@ -53,9 +53,7 @@ LlValue *builtin_raise_variable(LlBuilder *b, uint32_t variable, LlType *type, L
     const Builtin *row = builtin_for_variable(variable);
     Spelling spelling = {row ? row->name : NULL, "u", .is_pure = true};
     if (!row || !builtin_wants_opencl(module)) {
-        spelling.name = arena_printf(module->arena, BUILTIN_VARIABLE_PREFIX "%s%s",
-                                     spirv_value_name(SPIRV_KIND_BuiltIn, variable),
-                                     row && row->recipe[0] == 'm' ? "KHR" : "");
+        spelling.name = builtin_variable_name(module, variable);
         spelling.signature = "i";
     }
     LlType *own = row ? builtin_variable_type(module, row) : type;

@@ -24,6 +24,12 @@ const Correspondence builtin_scopes = {5,
                                         {2, SpvScopeDevice},
                                         {4, SpvScopeSubgroup},
                                         {3, SpvScopeCrossDevice}}};
+const uint16_t builtin_operations[LL_SPIRV] = {
+#define OP(name, text, class, code, spirv) SpvOp##spirv,
+#include "core/kernel/llvm/ops.def"
+#undef OP
+};
+
 const char builtin_roundings[4][5] = {"_rte", "_rtz", "_rtp", "_rtn"};
 
 // clang-format off
@@ -50,6 +56,14 @@ const Builtin *builtin_for_variable(uint32_t variable)
         if (row->opcodes[0] == variable)
             return row;
     return NULL;
+}
+
+const char *builtin_variable_name(LlModule *module, uint32_t variable)
+{
+    const Builtin *row = builtin_for_variable(variable);
+    return arena_printf(module->arena, BUILTIN_VARIABLE_PREFIX "%s%s",
+                        spirv_value_name(SPIRV_KIND_BuiltIn, variable),
+                        row && row->recipe[0] == 'm' ? "KHR" : "");
 }
 
 LlType *builtin_size_type(LlModule *module)

@@ -59,6 +59,7 @@ typedef struct Correspondence {
 extern const Correspondence builtin_orders, builtin_scopes;
 extern const char builtin_roundings[4][5]; // "_rte" and the rest, by SPIR-V's number
 
+extern const uint16_t builtin_operations[LL_SPIRV];    // by LlOp
 extern const uint16_t builtin_comparisons[LL_SLE + 1]; // by LlPredicate
 
 // A kernel's metadata that is an execution mode.
@@ -69,7 +70,8 @@ typedef struct KernelMode {
 
 extern const KernelMode builtin_modes[4];
 
-const Builtin *builtin_for_variable(uint32_t variable); // or NULL
+const Builtin *builtin_for_variable(uint32_t variable);                 // or NULL
+const char *builtin_variable_name(LlModule *module, uint32_t variable); // in SPIR-V friendly IR
 LlType *builtin_variable_type(LlModule *module, const Builtin *row);
 LlType *builtin_size_type(LlModule *module);
 const char *builtin_after(const char *name, const char *prefix); // NULL if it does not start so

@@ -97,10 +97,7 @@ static void lift_copy(Lifter *l)
 
 static LlValue *builtin_global(Lifter *l, uint32_t variable, LlType *type)
 {
-    const Builtin *row = builtin_for_variable(variable);
-    const char *name =
-        arena_printf(l->arena, BUILTIN_VARIABLE_PREFIX "%s%s", spirv_value_name(SPIRV_KIND_BuiltIn, variable),
-                     row && row->recipe[0] == 'm' ? "KHR" : "");
+    const char *name = builtin_variable_name(l->module, variable);
     LlGlobal *global = ll_find_global(l->module, name);
     if (!global) {
         ll_define_variable(l->module, global = ll_new_global(l->module, name), type, LL_GLOBAL_SPACE);

@@ -2,12 +2,6 @@
 
 #include "core/kernel/from_spirv/lifter.h"
 
-static const uint16_t opcodes[] = {
-#define OP(name, text, class, code, spirv) SpvOp##spirv,
-#include "core/kernel/llvm/ops.def"
-#undef OP
-};
-
 static uint32_t fast_math_flags(Lifter *l)
 {
     uint32_t mode = lift_decoration_word(l, l->at->result, SpvDecorationFPFastMathMode, 0);
@@ -236,7 +230,7 @@ static LlValue *lift_operands_as(Lifter *l, LlOp op, uint32_t count)
 static LlValue *lift_from_tables(Lifter *l, LlType *type)
 {
     for (int op = 0; op < LL_BITCAST; op++)
-        if (opcodes[op] == l->at->op)
+        if (builtin_operations[op] == l->at->op)
             return op < LL_TRUNC ? lift_binary(l, (LlOp)op) : lift_conversion(l, (LlOp)op, type);
     for (int predicate = 0; predicate <= LL_SLE; predicate++)
         if (builtin_comparisons[predicate] == l->at->op && l->at->op != SpvOpNop)

@@ -181,17 +181,13 @@ void pointees_infer(Inference *in)
             claim_access(in, &(*variable)->value, (*variable)->initializer);
 }
 
-static bool is_storable(const LlType *type)
-{
-    return type && type->kind != LL_TYPE_VOID && type->kind != LL_TYPE_FUNCTION && type->kind < LL_TYPE_LABEL;
-}
-
 static LlType *resolve_pointee(Inference *in, uint32_t index, uint32_t depth)
 {
     const Pointee *node = find(in, index);
     if (node->inner && depth < DEEPEST_POINTER)
         return ll_pointer(in->module, resolve_pointee(in, node->inner, depth + 1), node->space);
-    return is_storable(node->type) ? pointees_concrete(in, node->type) : ll_integer(in->module, 8);
+    return node->type && ll_is_data(node->type) ? pointees_concrete(in, node->type)
+                                                : ll_integer(in->module, 8);
 }
 
 LlType *pointees_resolve(Inference *in, LlType *type, uint32_t node)
@@ -226,8 +222,8 @@ LlType *pointees_concrete(Inference *in, LlType *type)
 
     LlType shape = *type;
     if (ll_is_pointer(type))
-        shape.element =
-            is_storable(type->element) ? pointees_concrete(in, type->element) : ll_integer(module, 8);
+        shape.element = type->element && ll_is_data(type->element) ? pointees_concrete(in, type->element)
+                                                                   : ll_integer(module, 8);
     else if (type->element)
         shape.element = pointees_member(in, type->element);
     shape.members = ARENA_ARRAY(module->arena, LlType *, type->member_count);

@@ -376,6 +376,11 @@ static inline bool ll_is_pointer(const LlType *type)
     return type->kind == LL_TYPE_POINTER;
 }
 
+static inline bool ll_is_data(const LlType *type)
+{
+    return type->kind != LL_TYPE_VOID && type->kind != LL_TYPE_FUNCTION && type->kind < LL_TYPE_LABEL;
+}
+
 static inline LlClass ll_class(const LlValue *value)
 {
     return value->op < LL_SPIRV ? (LlClass)ll_ops[value->op].class : LL_CLASS_OTHER;

@@ -60,11 +60,6 @@ LlType *ll_result_type(LlModule *module, const LlValue *value)
     }
 }
 
-static bool is_data(const LlType *type)
-{
-    return type->kind != LL_TYPE_VOID && type->kind != LL_TYPE_FUNCTION && type->kind < LL_TYPE_LABEL;
-}
-
 static bool is_index(const LlValue *value)
 {
     return value->type->kind == LL_TYPE_INTEGER;
@@ -106,7 +101,7 @@ static bool is_valid_call(LlModule *module, const LlValue *call)
         return false;
     for (uint32_t i = 0; i < count; i++)
         if (i < type->member_count ? !ll_same_type(module, call->operands[i]->type, type->members[i])
-                                   : !is_data(call->operands[i]->type))
+                                   : !ll_is_data(call->operands[i]->type))
             return false;
     return ll_is_pointer(call->operands[count]->type);
 }
@@ -168,23 +163,23 @@ static bool operands_agree(LlModule *module, const LlValue *value)
     }
     switch (value->op) {
     case LL_FNEG: return ll_is_real(a);
-    case LL_FREEZE: return is_data(a);
+    case LL_FREEZE: return ll_is_data(a);
     case LL_FCMP: return a == b && ll_is_real(a) && value->detail <= LL_TRUE;
     case LL_ICMP:
         return ll_same_type(module, a, b) && (ll_is_integer(a) || ll_is_pointer(ll_scalar(a))) &&
                value->detail >= LL_EQ && value->detail <= LL_SLE;
     case LL_SELECT:
-        return ll_is_bool(a) && is_data(b) && ll_same_type(module, b, c) &&
+        return ll_is_bool(a) && ll_is_data(b) && ll_same_type(module, b, c) &&
                (!vector || a->count == ll_lanes(b));
-    case LL_GETELEMENTPTR: return is_data(value->element) && are_indices(value, 1);
-    case LL_ALLOCA: return is_data(value->element) && are_indices(value, 0);
-    case LL_LOAD: return ll_is_pointer(a) && is_data(value->type);
-    case LL_STORE: return is_data(a) && ll_is_pointer(b);
-    case LL_ATOMICRMW: return ll_is_pointer(a) && is_data(b) && value->detail < LL_RMW_COUNT;
+    case LL_GETELEMENTPTR: return ll_is_data(value->element) && are_indices(value, 1);
+    case LL_ALLOCA: return ll_is_data(value->element) && are_indices(value, 0);
+    case LL_LOAD: return ll_is_pointer(a) && ll_is_data(value->type);
+    case LL_STORE: return ll_is_data(a) && ll_is_pointer(b);
+    case LL_ATOMICRMW: return ll_is_pointer(a) && ll_is_data(b) && value->detail < LL_RMW_COUNT;
     case LL_CMPXCHG:
         return ll_is_pointer(a) && (is_index(in[1]) || ll_is_pointer(b)) && ll_same_type(module, b, c);
     case LL_CALL: return is_valid_call(module, value);
-    case LL_PHI: return is_data(value->type) && are_valid_pairs(module, value, value->type);
+    case LL_PHI: return ll_is_data(value->type) && are_valid_pairs(module, value, value->type);
     case LL_SWITCH: return a->kind == LL_TYPE_INTEGER && are_valid_pairs(module, value, a);
     case LL_BR:
         return value->operand_count == 1
@@ -200,8 +195,8 @@ static bool operands_agree(LlModule *module, const LlValue *value)
                ll_same_type(module, indexed_type(module, value, a, 2), b);
     case LL_AGGREGATE: return is_valid_aggregate(module, value);
     case LL_NUMBER: return value->type->bits != 0;
-    case LL_NULL: return is_data(value->type) || value->type->kind == LL_TYPE_TOKEN;
-    case LL_UNDEFINED: return is_data(value->type);
+    case LL_NULL: return ll_is_data(value->type) || value->type->kind == LL_TYPE_TOKEN;
+    case LL_UNDEFINED: return ll_is_data(value->type);
     default: return true;
     }
 }
@@ -256,12 +251,12 @@ static void verify_block(LlModule *module, LlGlobal *function, LlBlock *block)
 
 static void verify_type(LlModule *module, LlType *type)
 {
-    bool valid = type->kind != LL_TYPE_ARRAY || is_data(type->element);
+    bool valid = type->kind != LL_TYPE_ARRAY || ll_is_data(type->element);
     for (uint32_t i = 0; i < type->member_count; i++)
         if (type->kind == LL_TYPE_STRUCT)
-            valid &= is_data(type->members[i]);
+            valid &= ll_is_data(type->members[i]);
         else if (type->kind == LL_TYPE_FUNCTION)
-            valid &= is_data(type->members[i]) || type->members[i]->kind > LL_TYPE_LABEL;
+            valid &= ll_is_data(type->members[i]) || type->members[i]->kind > LL_TYPE_LABEL;
     if (!valid)
         ll_fail(module, CODE_KERNEL_INVALID, "a type has a member that is not data");
     ll_size_of(module, type);
@@ -273,7 +268,7 @@ void ll_verify(LlModule *module)
         verify_type(module, module->types.items[i]);
     VEC_EACH (each, &module->variables) {
         LlGlobal *variable = *each;
-        require(module, &variable->value, is_data(variable->content), "a variable must hold data");
+        require(module, &variable->value, ll_is_data(variable->content), "a variable must hold data");
         if (!variable->initializer)
             continue;
         verify_operand(module, &variable->value, variable->initializer);

@@ -4,12 +4,6 @@
 
 #include <string.h>
 
-static const uint16_t opcodes[] = {
-#define OP(name, text, class, code, spirv) SpvOp##spirv,
-#include "core/kernel/llvm/ops.def"
-#undef OP
-};
-
 static SpvOp space_cast_opcode(Emitter *e, const LlValue *cast)
 {
     uint32_t from = cast->operands[0]->type->space, to = cast->type->space;
@@ -27,7 +21,7 @@ SpvOp kernel_plain_opcode(Emitter *e, const LlValue *value)
     switch (value->op) {
     case LL_AND:
     case LL_OR:
-    case LL_XOR: return ll_is_bool(value->type) ? logical[value->op - LL_AND] : opcodes[value->op];
+    case LL_XOR: return ll_is_bool(value->type) ? logical[value->op - LL_AND] : builtin_operations[value->op];
     case LL_ICMP:
         if (ll_is_bool(value->operands[0]->type))
             return value->detail == LL_EQ ? SpvOpLogicalEqual : SpvOpLogicalNotEqual;
@@ -42,7 +36,7 @@ SpvOp kernel_plain_opcode(Emitter *e, const LlValue *value)
                    : SpvOpBitcast;
     case LL_BR: return value->operand_count == 1 ? SpvOpBranch : SpvOpBranchConditional;
     case LL_RET: return value->operand_count ? SpvOpReturnValue : SpvOpReturn;
-    default: return value->op < LL_SPIRV ? opcodes[value->op] : SpvOpNop;
+    default: return value->op < LL_SPIRV ? builtin_operations[value->op] : SpvOpNop;
     }
 }
 
