@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { DEFAULT_SHADER_MODEL_MINOR = 8, NEWEST_SHADER_MODEL_MINOR = 10, NEWEST_SPIRV_MINOR = 6 };
+enum { DEFAULT_SHADER_MODEL_MINOR = 8, NEWEST_SHADER_MODEL_MINOR = 10 };
 
 static const uint8_t spirv_minor_of_environment[] = {
     [ENVIRONMENT_VULKAN_1_0] = 0,    [ENVIRONMENT_VULKAN_1_1] = 3, [ENVIRONMENT_VULKAN_1_1_SPIRV_1_4] = 4,
@@ -114,17 +114,11 @@ static const char *parse_lists(Arena *arena, Options *options)
     return NULL;
 }
 
-static bool parse_spirv_version(const char *text, uint32_t *minor)
-{
-    return skip(&text, "spirv_1_") && options_read_number(&text, minor) && !*text &&
-           *minor <= NEWEST_SPIRV_MINOR;
-}
-
 static bool parse_profile(Options *options)
 {
     const char *text = options->profile;
     uint32_t number;
-    if (parse_spirv_version(text, &number) || (skip(&text, "glsl_") && options_read_number(&text, &number)))
+    if (options_spirv_minor(text, &number) || (skip(&text, "glsl_") && options_read_number(&text, &number)))
         return true;
     options->profile_stage = kiln_stage_from_profile(text);
     options->is_library = strncmp(text, "lib_", 4) == 0;
@@ -147,7 +141,7 @@ static uint32_t spirv_minor_of_profile(const Options *options)
     uint32_t number = 0, model = options->shader_model_major * 100 + options->shader_model_minor;
     if (!text)
         return 5;
-    if (parse_spirv_version(text, &number))
+    if (options_spirv_minor(text, &number))
         return number;
     if (skip(&text, "glsl_"))
         return options_read_number(&text, &number) && number >= 400 ? 3 : 0;
@@ -164,10 +158,10 @@ static void resolve_spirv_version(Options *options)
     uint32_t minor = spirv_minor_of_environment[options->target_env], named;
     if (!options->target_env && options->language == KILN_LANGUAGE_SLANG)
         minor = spirv_minor_of_profile(options);
-    else if (options->profile && parse_spirv_version(options->profile, &named) && named > minor)
+    else if (options->profile && options_spirv_minor(options->profile, &named) && named > minor)
         minor = named;
     VEC_EACH (name, &options->capabilities)
-        if (parse_spirv_version(*name, &named) && named > minor)
+        if (options_spirv_minor(*name, &named) && named > minor)
             minor = named;
     if (!options->target_env || minor > spirv_minor_of_environment[options->target_env])
         options->target_env = environment_of_spirv_minor[minor];
@@ -229,5 +223,6 @@ const char *options_resolve(Arena *arena, const KilnRequest *request, Options *o
     resolve_spirv_version(options);
     resolve_entry_points(arena, request, options);
     const char *problem = check_target(arena, options);
+    problem = problem ? problem : options_check_names(arena, options);
     return problem ? problem : parse_lists(arena, options);
 }

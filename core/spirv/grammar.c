@@ -68,6 +68,14 @@ const SpirvEntry *spirv_find_qualified_name(const char *name, size_t length)
     return NULL;
 }
 
+bool spirv_knows_extension(const char *name)
+{
+    for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++)
+        if (strcmp(strings + extensions[i], name) == 0)
+            return true;
+    return false;
+}
+
 const char *spirv_entry_name(const SpirvEntry *entry)
 {
     return strings + entry->name;

@@ -47,6 +47,8 @@ const SpirvEntry *spirv_find_name(SpirvKind kind, const char *name, size_t lengt
 // An enumerant that is spelled with its kind in front, as in "ScopeDevice".
 const SpirvEntry *spirv_find_qualified_name(const char *name, size_t length);
 
+bool spirv_knows_extension(const char *name);
+
 const char *spirv_entry_name(const SpirvEntry *entry);
 const char *spirv_entry_extension(const SpirvEntry *entry); // provides it before `version`; or NULL
 const SpirvOperandSpec *spirv_entry_operands(const SpirvEntry *entry);

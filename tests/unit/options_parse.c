@@ -31,10 +31,9 @@ static const char *canonical(Arena *arena, const KilnSetting *settings, size_t c
 
 static const char *unusual_value(Arena *arena, const KilnOption *option)
 {
-    static const KilnSetting structured[] = {{"profile", "sm_6_5"},
-                                             {"shifts", "t 1 all"},
-                                             {"bind_registers", "t1 0 2 3"},
-                                             {"conformances", "A:B"}};
+    static const KilnSetting structured[] = {{"profile", "sm_6_5"},          {"shifts", "t 1 all"},
+                                             {"bind_registers", "t1 0 2 3"}, {"conformances", "A:B"},
+                                             {"extensions", "KHR"},          {"capabilities", "spirv_1_6"}};
     for (size_t i = 0; i < COUNT_OF(structured); i++)
         if (strcmp(option->name, structured[i].name) == 0)
             return structured[i].value;
@@ -71,7 +70,8 @@ static void order_and_defaults_leave_the_key_alone(void **state)
     const KilnSetting wordy[] = {
         {"optimization", "3"}, {"optimization", "0"}, {"validate", "false"}, {"invert_y", "true"}};
     assert_string_equal(canonical(&arena, plain, COUNT_OF(plain)), canonical(&arena, wordy, COUNT_OF(wordy)));
-    const KilnSetting one[] = {{"extensions", "A1:B"}}, two[] = {{"extensions", "A"}, {"extensions", "B"}};
+    const KilnSetting one[] = {{"warnings_disabled", "A1:B"}},
+                      two[] = {{"warnings_disabled", "A"}, {"warnings_disabled", "B"}};
     assert_string_not_equal(canonical(&arena, one, 1), canonical(&arena, two, 2));
     arena_free(&arena);
 }
@@ -84,9 +84,14 @@ static void spirv_version_follows_language_environment_and_profile(void **state)
         KilnSetting setting;
         uint32_t minor;
     } cases[] = {
-        {"a.hlsl", {"validate", "true"}, 0},           {"a.hlsl", {"target_env", "vulkan1.1"}, 3},
-        {"a.slang", {"profile", "sm_6_5"}, 4},         {"a.slang", {"profile", "spirv_1_3"}, 3},
-        {"a.slang", {"capabilities", "spirv_1_6"}, 6}, {"a.ll", {"spirv_max_version", "1.2"}, 2},
+        {"a.hlsl", {"validate", "true"}, 0},
+        {"a.hlsl", {"target_env", "vulkan1.1"}, 3},
+        {"a.slang", {"profile", "sm_6_5"}, 4},
+        {"a.slang", {"profile", "spirv_1_3"}, 3},
+        {"a.slang", {"capabilities", "spirv_1_6"}, 6},
+        {"a.slang", {"capabilities", "SPIRV_1_6"}, 6},
+        {"a.slang", {"capabilities", "spirv_latest"}, 6},
+        {"a.ll", {"spirv_max_version", "1.2"}, 2},
     };
     Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -114,12 +119,38 @@ static void a_shift_for_one_space_beats_one_for_all(void **state)
     arena_free(&arena);
 }
 
+static void misspelt_extensions_and_capabilities_are_refused(void **state)
+{
+    (void)state;
+    static const char *const input = "a.slang";
+    static const KilnSetting pairs[][2] = {
+        {{"extensions", "SPV_KHR_non_semantic_info"}, {"extensions", "SPV_KHR_nonsemantic_info"}},
+        {{"extensions", "SPV_NV_compute_shader_derivatives"}, {"extensions", "NV"}},
+        {{"capabilities", "spvDescriptorHeapEXT"}, {"capabilities", "spvDescriptorHeapExt"}},
+        {{"capabilities", "SPV_KHR_ray_query"}, {"capabilities", "SPV_KHR_rayquery"}},
+        {{"capabilities", "vk_mem_model"}, {"capabilities", "vk_memory_model"}},
+        {{"capabilities", "spirv_1_6"}, {"capabilities", "spirv_1_7"}},
+        {{"capabilities", "subgroup_basic"}, {"capabilities", "subgroups_basic"}},
+    };
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        KilnRequest right = request_for(&input, &pairs[i][0], 1),
+                    wrong = request_for(&input, &pairs[i][1], 1);
+        Options options;
+        assert_null(options_parse(&arena, &right, &options));
+        const char *problem = options_parse(&arena, &wrong, &options);
+        assert_true(problem && strstr(problem, pairs[i][1].value));
+    }
+    arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_option_gives_a_key_of_its_own),
         cmocka_unit_test(order_and_defaults_leave_the_key_alone),
         cmocka_unit_test(spirv_version_follows_language_environment_and_profile),
+        cmocka_unit_test(misspelt_extensions_and_capabilities_are_refused),
         cmocka_unit_test(a_shift_for_one_space_beats_one_for_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -22,6 +22,7 @@ EXTENDED_SETS = [
 ]
 CATEGORIES = {"Id": "ID", "Literal": "LITERAL", "Composite": "PAIR", "ValueEnum": "VALUE", "BitEnum": "MASK"}
 QUANTIFIERS = {None: "SPIRV_ONE", "?": "SPIRV_OPTIONAL", "*": "SPIRV_ANY"}
+EXTENSIONS_WITHOUT_GRAMMAR = {"SPV_KHR_non_semantic_info"}
 NEVER_CORE = 0xFF
 
 
@@ -143,9 +144,12 @@ def tables(kinds: dict[str, Kind]) -> str:
                          f"{len(names)}, SPIRV_CATEGORY_{kind.category}}}")
         entry_rows += map(entry_row, entries)
         name_rows += (f"{{{string(name)}, {index}}}" for name, index in names)
+    extensions = {name for kind in kinds.values() for entry in kind.entries.values() for name in entry.extensions}
+    extension_rows = [str(string(name)) for name in sorted(extensions | EXTENSIONS_WITHOUT_GRAMMAR)]
     arrays = [("char strings", strings.items), ("SpirvOperandSpec operand_specs", operands.items),
               ("uint16_t capabilities", capabilities.items), ("KindRow kinds", kind_rows),
-              ("SpirvEntry entries", entry_rows), ("NameRow names", name_rows)]
+              ("SpirvEntry entries", entry_rows), ("NameRow names", name_rows),
+              ("uint32_t extensions", extension_rows)]
     return "".join(f"static const {name}[] = {{{','.join(rows)}}};\n" for name, rows in arrays)
 
 
