@@ -4,7 +4,12 @@ SERVICE_PYTHON = KILN_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/service:tests/r
 
 TEST_SUITES += test-service $(if $(and $(CI),$(filter release,$(MODE))),test-deploy)
 BENCHMARKS += bench-service
-FUZZ_SEEDS_service_request := tests/service/seeds
+FUZZ_SEEDS_service_request := tests/service/seeds/requests
+FUZZ_SEEDS_service_frames := tests/service/seeds/frames
+
+$(BUILD)/tests/fuzz/service_frames: $(call objects,$(call sources,cache) \
+	$(addprefix daemon/,results.c scheduler.c sources.c wire.c worker/pool.c worker/process.c))
+$(BUILD)/tests/fuzz/service_frames: private UNIT_LIBRARIES += -lsqlite3 -Wl,--wrap=worker_start,--wrap=worker_stop
 
 .PHONY: test-service test-deploy bench-service
 
