@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PIPE_CHUNK = 65536, TEMPORARY_ATTEMPTS = 1000 };
+enum { PIPE_CHUNK = 4096, TEMPORARY_ATTEMPTS = 1000 };
 
 bool file_read_descriptor(Arena *arena, int descriptor, KilnBytes *contents)
 {

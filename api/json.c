@@ -167,10 +167,9 @@ bool json_to_outcome(Arena *arena, const json_t *reply, Outcome *outcome)
     *outcome = (Outcome){.status = json_is_true(ok) ? KILN_OK : KILN_FAILED,
                          .validated = json_is_true(json_object_get(reply, "validated"))};
     size_t i;
-    json_array_foreach(json_object_get(reply, "diagnostics"), i, item)
+    json_array_foreach (json_object_get(reply, "diagnostics"), i, item)
         VEC_PUSH(arena, &outcome->diagnostics, json_to_diagnostic(arena, item));
-    json_array_foreach(json_object_get(reply, "dependencies"), i, item)
-    {
+    json_array_foreach (json_object_get(reply, "dependencies"), i, item) {
         const char *path = json_copy_string(arena, item);
         if (!path)
             return false;

@@ -119,6 +119,8 @@ static const char *read_entry_point(Request *request, json_t *object)
     if (json_unpack_ex(object, &error, JSON_STRICT, "{s:s, s?s, s?o}", "name", &name, "stage", &stage,
                        "specializations", &specializations) != 0)
         return arena_printf(request->arena, "in 'entry_points': %s", error.text);
+    if (strlen(name) != json_string_length(json_object_get(object, "name")))
+        return "an entry point's name cannot hold a NUL";
     if (stage && !kiln_stage_from_name(stage))
         return arena_printf(request->arena, "unknown stage '%s'", stage);
     if (specializations && !read_strings(request->arena, specializations, &types))
@@ -142,8 +144,7 @@ static const char *read_defines(JsonJob *job, json_t *object)
     Arena *arena = job->request.arena;
     const char *name;
     json_t *value;
-    json_object_foreach(object, name, value)
-    {
+    json_object_foreach (object, name, value) {
         const char *text = json_copy_string(arena, value);
         if (!text)
             return arena_printf(arena, "in 'defines', the value of '%s' must be a string", name);
@@ -185,8 +186,7 @@ static const char *read_options(JsonJob *job, json_t *object)
 {
     const char *name, *wanted;
     json_t *value;
-    json_object_foreach(object, name, value)
-    {
+    json_object_foreach (object, name, value) {
         const KilnOption *option = kiln_option_find(name);
         if (strcmp(name, "inline") == 0) {
             job->omits_output = json_is_false(value);
@@ -242,8 +242,7 @@ const char *json_to_job(Arena *arena, json_t *object, const char *other, const K
     bool is_command = json_object_get(object, "tool") || json_object_get(object, "args");
     const char *problem = is_command ? read_command(arena, object, files, job) : NULL, *name;
     json_t *value;
-    json_object_foreach(object, name, value)
-    {
+    json_object_foreach (object, name, value) {
         if (problem || strcmp(name, other) == 0 || strcmp(name, "tool") == 0 || strcmp(name, "args") == 0)
             continue;
         size_t i = 0;

@@ -2,11 +2,22 @@
 
 #include "api/request.h"
 
+#include "core/base/map.h"
+
 #include <string.h>
 
 void request_set(Request *request, const char *option, const char *value)
 {
     VEC_PUSH(request->arena, &request->options, (KilnSetting){option, value});
+}
+
+void request_set_each(Request *request, const char *option, const char *list, const char *separators)
+{
+    for (list += strspn(list, separators); *list; list += strspn(list, separators)) {
+        size_t length = strcspn(list, separators);
+        request_set(request, option, arena_string(request->arena, list, length));
+        list += length;
+    }
 }
 
 const char *request_get(const Request *request, const char *option)
@@ -23,24 +34,26 @@ bool request_flag(const Request *request, const char *option)
     return value && strcmp(value, "true") == 0;
 }
 
-void request_define(Request *request, const char *name, const char *value)
-{
-    Settings *defines = &request->defines;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < defines->count; i++)
-        if (strcmp(defines->items[i].name, name) != 0)
-            defines->items[kept++] = defines->items[i];
-    defines->count = kept;
-    if (value)
-        VEC_PUSH(request->arena, defines, (KilnSetting){name, value});
-}
-
-void request_define_text(Request *request, const char *text, const char *implied)
+void request_define(Request *request, const char *text, const char *implied)
 {
     size_t length = strcspn(text, "=");
     if (length)
-        request_define(request, arena_string(request->arena, text, length),
-                       text[length] ? text + length + 1 : implied);
+        VEC_PUSH(request->arena, &request->defines,
+                 (KilnSetting){arena_string(request->arena, text, length),
+                               text[length] ? text + length + 1 : implied});
+}
+
+void request_settle_defines(Request *request)
+{
+    Settings *defines = &request->defines;
+    BytesMap seen = {0};
+    uint32_t first = defines->count;
+    for (uint32_t i = defines->count; i-- > 0;)
+        if (!bytes_map_insert(request->arena, &seen, defines->items[i].name, strlen(defines->items[i].name))
+                 ->number++)
+            defines->items[--first] = defines->items[i];
+    if (first)
+        *defines = (Settings){defines->items + first, defines->count - first, defines->capacity - first};
 }
 
 // A vector with no spare capacity moves to new storage when it grows.

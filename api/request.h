@@ -21,13 +21,13 @@ typedef struct Request {
 
 // Sets an option of core/options/options.def, or adds to it if it is a list.
 void request_set(Request *request, const char *option, const char *value);
+void request_set_each(Request *request, const char *option, const char *list, const char *separators);
 const char *request_get(const Request *request, const char *option); // the last value, or NULL
 bool request_flag(const Request *request, const char *option);
 
-// Defines a macro, in place of any earlier one of that name. A NULL value undefines it.
-void request_define(Request *request, const char *name, const char *value);
-// The same, from `NAME=VALUE`, or from `NAME`, which gets `implied`.
-void request_define_text(Request *request, const char *text, const char *implied);
+// Defines a macro from `NAME=VALUE`, or from `NAME`, which gets `implied`.
+void request_define(Request *request, const char *text, const char *implied);
+void request_settle_defines(Request *request); // keeps only the last of each name
 
 Request request_copy(Arena *arena, const Request *request); // shares only strings with the original
 KilnRequest request_view(const Request *request);           // lasts until the request changes

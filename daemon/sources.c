@@ -82,8 +82,7 @@ Problem sources_read_json(Sources *sources, json_t *files)
         return (Problem){413, "the request has more than the limit of 20,000 files", {0}};
     const char *path;
     json_t *file;
-    json_object_foreach(files, path, file)
-    {
+    json_object_foreach (files, path, file) {
         Problem problem = add_json(sources, path, file);
         if (problem.status)
             return problem;

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { RESPONSE_FILE_DEPTH = 16, ARGUMENT_LIMIT = 1000000 };
+enum { RESPONSE_FILE_DEPTH = 16, RESPONSE_FILE_BYTES = 4 << 20, LEAST_CHARGE = 1 << 10 };
 
 static const Tool tools[] = {
     {"dxc", dxc_parse, "KILN_PASS_DXC", 1, 5},
@@ -77,8 +77,10 @@ void arguments_split(Arena *arena, const char *text, Strings *arguments)
     }
 }
 
+// A file counts against the budget each time that it is named, since a few that name each other can stand
+// for billions of arguments.
 static bool expand(Command *command, const KilnFiles *files, const Strings *arguments, Strings *expanded,
-                   int depth)
+                   int depth, size_t *budget)
 {
     for (uint32_t i = 0; i < arguments->count; i++) {
         const char *argument = arguments->items[i];
@@ -87,17 +89,23 @@ static bool expand(Command *command, const KilnFiles *files, const Strings *argu
             continue;
         }
         KilnBytes bytes;
-        if (depth == RESPONSE_FILE_DEPTH || expanded->count > ARGUMENT_LIMIT)
+        if (depth == RESPONSE_FILE_DEPTH)
             return command_fail(command, "the response file '%s' nests past the limit of %d", argument + 1,
                                 RESPONSE_FILE_DEPTH);
         if (!files->read(files->context, argument + 1, &bytes))
             return command_fail(command, "cannot read the response file '%s'", argument + 1);
+        size_t charge = bytes.size > LEAST_CHARGE ? bytes.size : LEAST_CHARGE;
+        if (charge > *budget)
+            return command_fail(command,
+                                "with '%s', the response files are past the limit of 4 MiB or 4,096 files",
+                                argument + 1);
+        *budget -= charge;
         const char *text = arguments_text(command->arena, bytes);
         if (!text)
             return command_fail(command, "the response file '%s' is not UTF-8 text", argument + 1);
         Strings inner = {0};
         arguments_split(command->arena, text, &inner);
-        if (!expand(command, files, &inner, expanded, depth + 1))
+        if (!expand(command, files, &inner, expanded, depth + 1, budget))
             return false;
     }
     return true;
@@ -114,7 +122,7 @@ const char *arguments_text(Arena *arena, KilnBytes file)
 bool arguments_expand(Command *command, const KilnFiles *files, Strings *arguments)
 {
     Strings expanded = {0};
-    bool ok = expand(command, files, arguments, &expanded, 0);
+    bool ok = expand(command, files, arguments, &expanded, 0, &(size_t){RESPONSE_FILE_BYTES});
     *arguments = expanded;
     return ok;
 }

@@ -192,7 +192,7 @@ static void read_arguments(Dxc *dxc)
         }
         dxc->given[action] = value;
         if (action == DXC_DEFINE)
-            request_define_text(&dxc->request, value, "1");
+            request_define(&dxc->request, value, "1");
         else if (action == DXC_INCLUDE && *value)
             VEC_PUSH(dxc->request.arena, &dxc->request.include_dirs, value);
         else if (action == DXC_DEBUG_KIND)
@@ -222,6 +222,7 @@ static void finish_request(Dxc *dxc)
     Request *request = &dxc->request;
     const char *profile = dxc->given[DXC_PROFILE], *entry = dxc->given[DXC_ENTRY];
     VEC_PUSH(request->arena, &request->inputs, dxc->input);
+    request_settle_defines(request);
     if (profile)
         request_set(request, "profile", profile);
     if (profile && kiln_stage_from_profile(profile))

@@ -67,15 +67,6 @@ typedef struct Parser {
     bool reverse, disassemble;
 } Parser;
 
-static void add_each(Parser *p, const char *option, const char *list, const char *separators)
-{
-    for (list += strspn(list, separators); *list; list += strspn(list, separators)) {
-        size_t length = strcspn(list, separators);
-        request_set(p->request, option, arena_string(p->command->arena, list, length));
-        list += length;
-    }
-}
-
 // From the program's name, as in llvm-spirv-19.
 static int llvm_version(Command *command)
 {
@@ -104,10 +95,11 @@ static void apply(Parser *p, const FlagReader *reader, int action, const char *v
     case DO_OUTPUT: p->output = value; break;
     case DO_REVERSE: p->reverse = true; break;
     case DO_DISASSEMBLE: p->disassemble = true; break;
-    case DO_EXTENSIONS: add_each(p, "spirv_ext", value, ","); break;
-    case DO_SPECIALIZE: add_each(p, "spec_constants", value, " "); break;
+    case DO_EXTENSIONS: request_set_each(p->request, "spirv_ext", value, ","); break;
+    case DO_SPECIALIZE: request_set_each(p->request, "spec_constants", value, " "); break;
     case DO_INTRINSICS:
-        add_each(p, "allow_unknown_intrinsics", value[0] && value[1] ? value + 1 : "llvm.", ",");
+        request_set_each(p->request, "allow_unknown_intrinsics", value[0] && value[1] ? value + 1 : "llvm.",
+                         ",");
         break;
     case DO_HELP: command->answer = flags_help(reader, usage); break;
     default:

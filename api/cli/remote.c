@@ -216,8 +216,7 @@ static bool upload_missing(Exchange *exchange, const HttpCall *refusal)
     json_t *problem = parse_reply(refusal), *item;
     size_t i;
     bool goes_on = true;
-    json_array_foreach(json_object_get(problem, "missing"), i, item)
-    {
+    json_array_foreach (json_object_get(problem, "missing"), i, item) {
         const char *hex = json_string_value(item);
         const MapValue *known = hex ? bytes_map_find(&exchange->by_digest, hex, strlen(hex)) : NULL;
         if (!known)

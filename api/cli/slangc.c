@@ -177,7 +177,8 @@ typedef struct Slangc {
     const char *given[SLANGC_HELP + 1]; // the last value of each action, or NULL
     VEC(KilnTarget) targets;
     VEC(PendingOutput) outputs;
-    KilnStage early_stage; // given before any -entry
+    Strings specializations; // of the latest entry point
+    KilnStage early_stage;   // given before any -entry
     const char *spirv_profile, *debug_level;
     Embedding embedding;
 } Slangc;
@@ -195,15 +196,6 @@ static const char *need_synonym(Slangc *slangc, const Synonym *table, const char
     if (!value)
         command_fail(slangc->command, "Kiln does not support '%s%s'", flag, word);
     return value ? value : table->value;
-}
-
-static void add_each(Request *request, const char *option, const char *list, const char *separator)
-{
-    for (size_t length; *list; list += length + (list[length] != 0)) {
-        length = strcspn(list, separator);
-        if (length)
-            request_set(request, option, arena_string(request->arena, list, length));
-    }
 }
 
 static void lack_target(Slangc *slangc, const char *name)
@@ -238,11 +230,11 @@ static void add_specialization(Slangc *slangc, const char *type)
         return;
     }
     KilnEntryPoint *entry = &VEC_LAST(&slangc->request.entry_points);
-    const char **types = ARENA_ARRAY(slangc->request.arena, const char *, entry->specialization_count + 1);
-    for (size_t i = 0; i < entry->specialization_count; i++)
-        types[i] = entry->specializations[i];
-    types[entry->specialization_count++] = type;
-    entry->specializations = types;
+    if (!entry->specialization_count)
+        slangc->specializations = (Strings){0};
+    VEC_PUSH(slangc->request.arena, &slangc->specializations, type);
+    entry->specializations = slangc->specializations.items;
+    entry->specialization_count++;
 }
 
 // A profile is a SPIR-V version or a shader model, then capabilities. Either may name a stage.
@@ -250,7 +242,7 @@ static void set_profile(Slangc *slangc, const char *value)
 {
     Arena *arena = slangc->request.arena;
     const char *name = arena_string(arena, value, strcspn(value, "+"));
-    add_each(&slangc->request, "capabilities", value + strlen(name), "+");
+    request_set_each(&slangc->request, "capabilities", value + strlen(name), "+");
     for (const char *plus = value; (plus = strchr(plus, '+')); plus++) {
         KilnStage stage = kiln_stage_from_name(arena_string(arena, plus + 1, strcspn(plus + 1, "+")));
         if (stage)
@@ -313,8 +305,8 @@ static void act(Slangc *slangc, int action, const char *value)
         break;
     case SLANGC_SPECIALIZE: add_specialization(slangc, value); break;
     case SLANGC_PROFILE: set_profile(slangc, value); break;
-    case SLANGC_CAPABILITY: add_each(request, "capabilities", value, "+"); break;
-    case SLANGC_DEFINE: request_define_text(request, value, ""); break;
+    case SLANGC_CAPABILITY: request_set_each(request, "capabilities", value, "+"); break;
+    case SLANGC_DEFINE: request_define(request, value, ""); break;
     case SLANGC_INCLUDE: VEC_PUSH(request->arena, &request->include_dirs, value); break;
     case SLANGC_OUTPUT:
         VEC_PUSH(request->arena, &slangc->outputs,
@@ -329,8 +321,8 @@ static void act(Slangc *slangc, int action, const char *value)
         request_set(request, "optimization", need_synonym(slangc, optimization_levels, "-O", value));
         break;
     case SLANGC_DEBUG: slangc->debug_level = need_synonym(slangc, debug_levels, "-g", value); break;
-    case SLANGC_DISABLE: add_each(request, "warnings_disabled", value, ","); break;
-    case SLANGC_AS_ERRORS: add_each(request, "warnings_as_errors", value, ","); break;
+    case SLANGC_DISABLE: request_set_each(request, "warnings_disabled", value, ","); break;
+    case SLANGC_AS_ERRORS: request_set_each(request, "warnings_as_errors", value, ","); break;
     case SLANGC_EMBED_STYLE: set_embedding(slangc, value); break;
     case SLANGC_DOWNSTREAM: skip_downstream(slangc, value); break;
     default: break;
@@ -340,6 +332,7 @@ static void act(Slangc *slangc, int action, const char *value)
 static void finish_request(Slangc *slangc)
 {
     Request *request = &slangc->request;
+    request_settle_defines(request);
     if (slangc->early_stage && !request->entry_points.count)
         VEC_PUSH(request->arena, &request->entry_points, (KilnEntryPoint){.name = "main"});
     if (request->entry_points.count == 1 && !request->entry_points.items[0].stage)
@@ -378,14 +371,16 @@ static Output describe_output(const Slangc *slangc, const char *path, KilnTarget
     return output;
 }
 
+// The jobs share their lists, which a vector without spare capacity leaves alone when it grows.
 static void add_job(Slangc *slangc, KilnTarget target, const char *path, int entry)
 {
     Job *job = command_add_job(slangc->command);
-    job->request = request_copy(slangc->request.arena, &slangc->request);
+    job->request = slangc->request;
+    job->request.options.capacity = job->request.options.count;
     job->request.target = target;
     if (entry != NO_ENTRY) {
-        job->request.entry_points.items[0] = job->request.entry_points.items[entry];
-        job->request.entry_points.count = 1;
+        job->request.entry_points.items += entry;
+        job->request.entry_points.count = job->request.entry_points.capacity = 1;
     }
     if (target != KILN_TARGET_NONE)
         VEC_PUSH(job->request.arena, &job->outputs, describe_output(slangc, path, target));

@@ -86,7 +86,7 @@ WorkspaceFile *workspace_file(Workspace *workspace, const char *portable)
                        ? file_read_descriptor(arena, STDIN_FILENO, &file->contents)
                        : file_read(arena, path, &file->contents);
     if (!file->exists && errno != ENOENT && errno != ENOTDIR && errno != EISDIR && errno != ENAMETOOLONG)
-        workspace->unreadable = arena_printf(arena, "cannot read '%s': %s", path, strerror(errno));
+        file->unreadable = arena_printf(arena, "cannot read '%s': %s", path, strerror(errno));
     return file;
 }
 
@@ -100,12 +100,16 @@ const Digest *workspace_digest(WorkspaceFile *file)
 
 static bool read_for_compiler(void *context, const char *path, KilnBytes *contents)
 {
-    const WorkspaceFile *file = workspace_file(context, path);
+    Workspace *workspace = context;
+    const WorkspaceFile *file = workspace_file(workspace, path);
+    if (file->unreadable)
+        workspace->unreadable = file->unreadable;
     *contents = file->contents;
     return file->exists;
 }
 
 KilnFiles workspace_files(Workspace *workspace)
 {
+    workspace->unreadable = NULL;
     return (KilnFiles){read_for_compiler, workspace};
 }

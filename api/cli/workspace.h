@@ -10,6 +10,7 @@
 
 typedef struct WorkspaceFile {
     const char *path;
+    const char *unreadable; // why it could not be read, though it may exist
     bool exists, has_digest;
     KilnBytes contents;
     Digest digest;
@@ -26,7 +27,7 @@ typedef struct Workspace {
     const char *working_directory, *base; // absolute; NULL while every path is portable as it stands
     VEC(WorkspaceRoot) roots;
     BytesMap known_roots, files;
-    const char *unreadable; // why a file that exists could not be read
+    const char *unreadable; // from a file that was asked for since workspace_files
 } Workspace;
 
 // A copy of the request with portable paths.
@@ -35,6 +36,6 @@ Request workspace_adopt(Workspace *workspace, const Request *request);
 const char *workspace_caller_path(Workspace *workspace, const char *portable);
 WorkspaceFile *workspace_file(Workspace *workspace, const char *portable);
 const Digest *workspace_digest(WorkspaceFile *file);
-KilnFiles workspace_files(Workspace *workspace);
+KilnFiles workspace_files(Workspace *workspace); // for one compile
 
 #endif

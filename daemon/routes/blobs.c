@@ -52,8 +52,7 @@ static Problem list_missing(Exchange *exchange, json_t *object, json_t *missing)
         return (Problem){400, arena_printf(&exchange->arena, "%s", error.text), {0}};
     if (json_array_size(digests) > LIMIT_FILES)
         return (Problem){413, "the request has more than the limit of 20,000 digests", {0}};
-    json_array_foreach(digests, i, item)
-    {
+    json_array_foreach (digests, i, item) {
         CacheKey key = {.kind = CACHE_BLOB};
         if (!json_is_string(item) || !digest_parse(json_string_value(item), &key.digest))
             return (Problem){400, "each of 'digests' must be 64 hexadecimal digits", {0}};

@@ -94,6 +94,12 @@ class Build(Case):
         (self.root / "out/plain.spirv").unlink()
         self.assertRegex(self.build("-B").stdout, r"(?m)^1 compiled")
 
+    def test_an_unreadable_file_fails_only_the_shaders_that_include_it(self):
+        self.write({"src/list.cfg": "fx/Blur.cs.hlsl -T cs -D A={0,1}\nplain.hlsl -T cs\n"})
+        (self.root / "src/fx/common.h").symlink_to("common.h")
+        self.assertEqual(self.build("--continue --serial", status=1).stderr.count("cannot read"), 2)
+        self.assertEqual(self.outputs(), ["plain.spirv"])
+
     def test_failures(self):
         self.write({"src/list.cfg": "fx/Blur.cs.hlsl -T cs -D A={0,wrong,2}\nplain.hlsl -T cs\n"})
         for compiled in 3, 2:

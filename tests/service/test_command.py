@@ -28,7 +28,8 @@ class Command(Case):
         self.kiln("dxc @outer -Fo a.spv")
         self.kiln("dxc -spirv -T cs_6_0 -DN=5 -DN=3 -Fo b.spv", "my shader.hlsl")
         self.assertEqual(self.read("a.spv"), self.read("b.spv"))
-        for name, cause in ("loop", "limit"), ("absent", "absent"), ("wide", "UTF-8"):
+        self.write({**{f"fan{i}": f"@fan{i + 1} " * 100 for i in range(10)}, "fan10": ""})
+        for name, cause in ("loop", "limit"), ("absent", "absent"), ("wide", "UTF-8"), ("fan0", "4 MiB"):
             self.assertIn(cause, self.kiln(f"dxc @{name}", status=1).stderr)
 
     def test_depfiles_keep_the_callers_paths(self):

@@ -95,6 +95,7 @@ class Compile(Case):
             ({"input": "main.slang", "files": good["files"]}, "'target'"), ({"input": "a", "target": "spirv"}, "'files'"),
             ({**good, "files": {"main.slang": {"base64": "!"}}}, "base64"), (request("", "main.txt"), "language"),
             (request("", files={"./main.slang": ""}), "twice"), ({**good, "target": "llvm"}, "llvm"),
+            ({**good, "entry_points": [{"name": "main\0x"}]}, "NUL"), ({**good, "options": {"extensions": ["SPV_X"]}}, "SPV_X"),
             ({"tool": "dxc", "args": ["-T", "cs_6_0", "main.slang"], "files": good["files"]}, "DXIL"),
         ]:
             with self.subTest(cause):

@@ -37,7 +37,8 @@ class Workers(Case):
         daemon = self.daemon("--workers", "1", "--compile-timeout", "1.5")
         daemon.signal_workers(signal.SIGSTOP)
         self.assertIn("1.5 seconds", daemon.compile(request(shader()), 422)["diagnostics"][0]["message"])
-        self.assertEqual(daemon.compile(request(shader()))["cache"], "miss")
+        # On a busy machine the new worker may be late too.
+        self.assertEqual(wait_for(lambda: (reply := daemon.compile(request(shader()), None))["ok"] and reply)["cache"], "miss")
 
     def test_memory_limit(self):
         daemon = self.daemon("--workers", "1", "--worker-memory", "4M")

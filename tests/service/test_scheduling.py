@@ -42,6 +42,17 @@ class Batches(Case):
         self.assertEqual(daemon.call("POST", "/v1/batch", batch("", A=numbers(400), B=numbers(400))).status, 413)
         self.assertEqual(daemon.call("POST", "/v1/batch", {"files": {}, "jobs": []}).lines[0]["summary"]["total"], 0)
 
+    def test_an_axis_replaces_a_define(self):
+        body = batch(shader(), N=["1", None])
+        body["jobs"][0]["defines"] = {"N": "7", "M": "2"}
+        *lines, _ = self.daemon().call("POST", "/v1/batch", body).lines
+        self.assertCountEqual([line["defines"] for line in lines], [{"M": "2", "N": "1"}, {"M": "2"}])
+
+    def test_response_files_cannot_multiply_a_batch(self):
+        files = {"a.slang": {"text": shader()}, "flags": {"text": "#" * (3 << 20)}}
+        body = {"files": files, "jobs": [{"tool": "slangc", "args": ["a.slang", "@flags", "-target", "spirv"]}] * 1000}
+        self.assertIn("512 MiB", self.daemon().call("POST", "/v1/batch", body).json["detail"])
+
     def test_results_stream_a_single_compile_overtakes_and_leaving_cancels(self):
         daemon = self.daemon("--workers", "1")
         connection = daemon.send("POST", "/v1/batch", batch(long_shader(50, "(A * 1000 + B)"), A=numbers(300), B=numbers(300)))

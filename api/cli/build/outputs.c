@@ -146,8 +146,10 @@ void record_load(Plan *plan)
     const json_t *lists = json_object_get(record, "reads");
     Strings *reads = ARENA_ARRAY(arena, Strings, json_array_size(lists) + 1);
     size_t i, j;
-    json_array_foreach(lists, i, list) json_array_foreach(list, j, item) if (json_is_string(item))
-        VEC_PUSH(arena, &reads[i], json_copy_string(arena, item));
+    json_array_foreach (lists, i, list)
+        json_array_foreach (list, j, item)
+            if (json_is_string(item))
+                VEC_PUSH(arena, &reads[i], json_copy_string(arena, item));
     VEC_EACH (each, &plan->tasks) {
         Task *task = *each;
         int index;
