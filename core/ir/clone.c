@@ -92,7 +92,7 @@ IrRef ir_clone(IrCloner *cloner, IrRef original)
 
 void ir_clone_from(IrCloner *cloner, IrRef first)
 {
-    for (IrRef each = first; each; each = ir_inst(cloner->b.module, each)->next)
+    for (IrRef each = first; each; each = ir_next(cloner->b.module, each))
         if (!cloner->intercept || !cloner->intercept(cloner, each))
             ir_clone(cloner, each);
 }

@@ -3,38 +3,12 @@
 #include "core/ir/evaluate.h"
 #include "core/ir/tables.h"
 
-static IrRef *find_slot(IrModule *module, const IrInst *pattern)
-{
-    struct IrTables *tables = module->tables;
-    for (uint32_t at = ir_inst_hash(pattern);; at++) {
-        IrRef *slot = &tables->constants[at & (tables->constant_capacity - 1)];
-        if (!*slot || ir_inst_equal(ir_inst(module, *slot), pattern))
-            return slot;
-    }
-}
-
-static void grow_constants(IrModule *module)
-{
-    struct IrTables *tables = module->tables;
-    const IrRef *old = tables->constants;
-    uint32_t old_capacity = tables->constant_capacity;
-    tables->constant_capacity = old_capacity ? old_capacity * 4 : 128;
-    tables->constants = ARENA_ARRAY(module->arena, IrRef, tables->constant_capacity);
-    for (uint32_t i = 0; i < old_capacity; i++)
-        if (old[i])
-            *find_slot(module, ir_inst(module, old[i])) = old[i];
-}
-
 IrRef ir_intern(IrModule *module, const IrInst *pattern)
 {
-    if (module->tables->constant_count * 2 >= module->tables->constant_capacity)
-        grow_constants(module);
-    IrRef *slot = find_slot(module, pattern);
-    if (!*slot) {
-        *slot = ir_allocate(module, pattern);
-        module->tables->constant_count++;
-    }
-    return *slot;
+    IrRef *place = ir_set_place(module, &module->tables->constants, pattern);
+    if (!*place)
+        *place = ir_allocate(module, pattern);
+    return *place;
 }
 
 IrRef ir_constant(IrModule *module, const IrType *scalar, uint64_t bits)

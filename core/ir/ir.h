@@ -219,21 +219,28 @@ typedef struct IrInst {
     };
 } IrInst;
 
-enum { IR_PAGE_BITS = 6 };
+enum { IR_PAGE_BITS = 6, IR_FEW_OPERANDS = 4 };
+
+// One cache line.
+typedef struct IrSlot {
+    IrInst inst;
+    IrRef few_operands[IR_FEW_OPERANDS];
+} IrSlot;
 
 typedef VEC(IrRef) IrRefs;
 
 struct IrModule {
     Compile *compile;
     Arena *arena;
-    VEC(IrInst *) pages; // so an IrInst never moves
+    VEC(IrSlot *) pages; // so an IrInst never moves
     uint32_t inst_count, type_count;
     IrRefs globals; // shader parameters, used or not, are in the order of declaration
     IrRefs functions;
     VEC(IrEntryPoint *) entry_points;
     uint64_t ops_seen[(IR_OP_COUNT + 63) / 64]; // lets the pipeline skip a pass that has nothing to do
-    bool has_derivatives;                       // whoever sets a `derivative_of` sets this too
-    bool has_locals;                            // whether the latest promotion left any
+    uint16_t flags_seen;
+    bool has_derivatives;    // whoever sets a `derivative_of` sets this too
+    bool has_locals;         // whether the latest promotion left any, or some are newer
     bool keeps_fields;       // folding leaves reads of floats in structs, where a derivative may have to stop
     bool keeps_names;        // whether ir_name_value records anything
     struct IrTables *tables; // interned types and constants
@@ -245,7 +252,23 @@ bool ir_module_has(const IrModule *module, IrOp op); // whether one was ever mad
 
 static inline IrInst *ir_inst(const IrModule *module, IrRef ref)
 {
-    return &module->pages.items[ref >> IR_PAGE_BITS][ref & ((1U << IR_PAGE_BITS) - 1)];
+    return &module->pages.items[ref >> IR_PAGE_BITS][ref & ((1U << IR_PAGE_BITS) - 1)].inst;
+}
+
+// Code mostly lies in memory in the order that it runs, but with gaps that hide this from the processor. In a
+// module too large for its cache, a walk that does not fetch ahead waits on nearly every instruction.
+static inline void ir_fetch_ahead(const IrInst *inst, int direction)
+{
+    enum { DISTANCE = 96 };
+    for (int i = 0; i < 3; i++)
+        __builtin_prefetch((const void *)((uintptr_t)inst + direction * (DISTANCE + i) * sizeof(IrSlot)));
+}
+
+static inline IrRef ir_next(const IrModule *module, IrRef ref)
+{
+    const IrInst *inst = ir_inst(module, ref);
+    ir_fetch_ahead(inst, 1);
+    return inst->next;
 }
 
 static inline IrOp ir_op(const IrModule *module, IrRef ref)
@@ -286,16 +309,14 @@ void ir_name_value(IrModule *module, IrRef ref, const Name *name); // the first 
 IrRef ir_place_root(const IrModule *module, IrRef place); // what a chain of accesses starts from
 
 #define IR_EACH(each, module, block)                                                                         \
-    for (IrRef each = ir_inst(module, block)->first; each; each = ir_inst(module, each)->next)
+    for (IrRef each = ir_inst(module, block)->first; each; each = ir_next(module, each))
 
 // The body may remove or replace `each`. What it inserts after `each` is not visited.
 #define IR_EACH_SAFE(each, module, block)                                                                    \
     for (IrRef each = ir_inst(module, block)->first, each##_next;                                            \
-         each && (each##_next = ir_inst(module, each)->next, true); each = each##_next)
+         each && (each##_next = ir_next(module, each), true); each = each##_next)
 
-// Whether two instructions agree in op, type, bits and operands, and a hash of those.
-bool ir_inst_equal(const IrInst *left, const IrInst *right);
-uint32_t ir_inst_hash(const IrInst *inst);
+bool ir_inst_equal(const IrInst *left, const IrInst *right); // in op, type, bits and operands
 
 // Calls `visit` on each instruction under a block in program order, as IR_EACH_SAFE does.
 void ir_walk(IrModule *module, IrRef block, void (*visit)(void *context, IrRef ref), void *context);
@@ -325,6 +346,32 @@ static inline void ir_table_set(IrTable *table, IrRef ref, uint32_t value)
         ir_table_add_page(table, page);
     table->pages[page][ref % IR_TABLE_PAGE_SIZE] = value;
 }
+
+// From IrRefs to copies of records. Start one as `IrRecords records = {.indices.module = module}`.
+typedef struct IrRecords {
+    IrTable indices;
+    VEC(void *) copies;
+} IrRecords;
+
+void ir_records_put(IrRecords *records, IrRef ref, const void *record, size_t size);
+
+static inline void *ir_records_get(const IrRecords *records, IrRef ref) // or NULL
+{
+    uint32_t index = ir_table_get(&records->indices, ref);
+    return index ? records->copies.items[index - 1] : NULL;
+}
+
+typedef struct IrSetSlot IrSetSlot;
+
+// Instructions of which no two are equal. A zeroed one is empty.
+typedef struct IrSet {
+    IrSetSlot *slots;
+    uint32_t count, capacity;
+} IrSet;
+
+IrRef ir_set_find(const IrModule *module, const IrSet *set, const IrInst *pattern); // or IR_NONE
+// Where the set keeps the pattern's equal. If that is IR_NONE, the caller must put one there.
+IrRef *ir_set_place(IrModule *module, IrSet *set, const IrInst *pattern);
 
 // Constants are interned.
 IrRef ir_intern(IrModule *module, const IrInst *pattern); // by its op, type, bits and operands

@@ -1,4 +1,4 @@
-// A module's storage: its instructions, the lists that link them, globals, functions and side tables.
+// A module's storage: its instructions, the lists that link them, globals and functions.
 
 #include "core/base/dialect.h"
 #include "core/ir/builder.h"
@@ -62,17 +62,29 @@ bool ir_module_has(const IrModule *module, IrOp op)
 // Operands are stored in a power of two of words, so that their capacity follows from their count.
 static IrRef *allocate_operands(IrModule *module, uint32_t count)
 {
-    size_t capacity = 2;
+    size_t capacity = IR_FEW_OPERANDS;
     while (capacity < count)
         capacity *= 2;
     return ARENA_ARRAY(module->arena, IrRef, capacity);
+}
+
+// Pages come in ever longer runs, so that fetching ahead seldom leaves one.
+static void add_pages(IrModule *module)
+{
+    size_t count = module->pages.count / 4 + 1, slots = (size_t)1 << IR_PAGE_BITS;
+    char *memory = arena_alloc(module->arena, (count * slots + 1) * sizeof(IrSlot));
+    IrSlot *first = (IrSlot *)(memory + -(uintptr_t)memory % sizeof(IrSlot));
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(module->arena, &module->pages, first + i * slots);
 }
 
 IrRef ir_allocate(IrModule *module, const IrInst *pattern)
 {
     IrRef ref = module->inst_count++;
     if (ref >> IR_PAGE_BITS == module->pages.count)
-        VEC_PUSH(module->arena, &module->pages, ARENA_ARRAY(module->arena, IrInst, 1U << IR_PAGE_BITS));
+        add_pages(module);
+    module->flags_seen |= pattern->flags;
+    module->has_locals |= pattern->op == IR_LOCAL;
     module->ops_seen[pattern->op / 64] |= (uint64_t)1 << (pattern->op % 64);
 
     IrInst *inst = ir_inst(module, ref);
@@ -81,8 +93,8 @@ IrRef ir_allocate(IrModule *module, const IrInst *pattern)
     inst->type = pattern->type ? pattern->type : ir_type_void(module);
     inst->bits = pattern->bits;
     inst->count = pattern->count;
-    if (inst->count)
-        inst->operands = allocate_operands(module, inst->count);
+    inst->operands = inst->count > IR_FEW_OPERANDS ? allocate_operands(module, inst->count)
+                                                   : ((IrSlot *)inst)->few_operands;
     for (uint32_t i = 0; i < inst->count; i++)
         inst->operands[i] = pattern->operands[i];
     return ref;
@@ -148,12 +160,9 @@ const IrRef *ir_operands(const IrModule *module, IrRef ref)
 void ir_add_operand(IrModule *module, IrRef ref, IrRef value)
 {
     IrInst *inst = ir_inst(module, ref);
-    if (inst->count != 1 && (inst->count & (inst->count - 1)) == 0) {
-        IrRef *operands = allocate_operands(module, inst->count + 1);
-        if (inst->count)
-            memcpy(operands, inst->operands, inst->count * sizeof(IrRef));
-        inst->operands = operands;
-    }
+    if (inst->count >= IR_FEW_OPERANDS && (inst->count & (inst->count - 1)) == 0)
+        inst->operands =
+            memcpy(allocate_operands(module, inst->count + 1), inst->operands, inst->count * sizeof(IrRef));
     inst->operands[inst->count++] = value;
 }
 
@@ -166,6 +175,7 @@ void ir_set_operand(IrModule *module, IrRef ref, uint32_t index, IrRef value)
 
 void ir_add_flags(IrModule *module, IrRef ref, uint32_t flags)
 {
+    module->flags_seen |= (uint16_t)flags;
     if (ir_inst(module, ref)->parent)
         ir_inst(module, ref)->flags |= (uint16_t)flags;
 }
@@ -197,26 +207,6 @@ IrRef ir_place_root(const IrModule *module, IrRef place)
     return place;
 }
 
-bool ir_inst_equal(const IrInst *left, const IrInst *right)
-{
-    if (left->op != right->op || left->type != right->type || left->bits != right->bits ||
-        left->count != right->count)
-        return false;
-    for (uint32_t i = 0; i < left->count; i++)
-        if (left->operands[i] != right->operands[i])
-            return false;
-    return true;
-}
-
-uint32_t ir_inst_hash(const IrInst *inst)
-{
-    const uint64_t multiplier = 0x9E3779B97F4A7C15;
-    uint64_t hash = (inst->bits ^ inst->bits >> 29 ^ (uint64_t)inst->op << 40) * multiplier + inst->type->id;
-    for (uint32_t i = 0; i < inst->count; i++)
-        hash = hash * multiplier + inst->operands[i];
-    return (uint32_t)(hash * multiplier >> 32);
-}
-
 void ir_walk(IrModule *module, IrRef block, void (*visit)(void *context, IrRef ref), void *context)
 {
     IR_EACH_SAFE (each, module, block) {
@@ -227,33 +217,6 @@ void ir_walk(IrModule *module, IrRef block, void (*visit)(void *context, IrRef r
         if (inst->parent && ir_op_traits(inst->op) & IR_TRAIT_CONSTRUCT)
             for (uint32_t i = 0; i < ir_block_count(module, each); i++)
                 ir_walk(module, ir_block(module, each, i), visit, context);
-    }
-}
-
-void ir_table_add_page(IrTable *table, uint32_t page)
-{
-    IrModule *module = table->module;
-    if (page >= table->page_count) {
-        uint32_t count = page + (module->inst_count >> IR_TABLE_PAGE_BITS) + 2;
-        uint32_t **pages = ARENA_ARRAY(module->arena, uint32_t *, count);
-        for (uint32_t i = 0; i < table->page_count; i++)
-            pages[i] = table->pages[i];
-        table->pages = pages;
-        table->page_count = count;
-    }
-    struct IrTables *tables = module->tables;
-    size_t size = IR_TABLE_PAGE_SIZE * sizeof(uint32_t);
-    table->pages[page] = tables->free_pages.count
-                             ? memset(tables->free_pages.items[--tables->free_pages.count], 0, size)
-                             : arena_alloc(module->arena, size);
-}
-
-void ir_table_release(IrTable *table)
-{
-    for (uint32_t i = 0; i < table->page_count; i++) {
-        if (table->pages[i])
-            VEC_PUSH(table->module->arena, &table->module->tables->free_pages, table->pages[i]);
-        table->pages[i] = NULL;
     }
 }
 

@@ -10,8 +10,7 @@ struct IrTables {
     const IrType *void_type;
     const IrType *vectors[SCALAR_COUNT][4]; // by width, less one
 
-    IrRef *constants; // open addressing
-    uint32_t constant_count, constant_capacity;
+    IrSet constants;
     IrRef small_uints[16];
 
     Map value_names;

@@ -15,7 +15,7 @@ void resolver_set_path(Resolver *resolver, IrRef ref, Path path)
     IrModule *module = resolver->module;
     const IrType *type = ir_type_of(module, ref);
     if (path.slot) {
-        map_put_pointer(module->arena, &resolver->paths, ref, arena_copy(module->arena, &path, sizeof path));
+        ir_records_put(&resolver->paths, ref, &path, sizeof path);
         VEC_PUSH(module->arena, &resolver->resolved, ref);
     } else if (type->kind == IR_TYPE_PLACE) {
         ir_replace(module, ref, path.data ? path.data : ir_local(&resolver->builder, type->element, NULL));
@@ -114,7 +114,7 @@ static bool find_path(Resolver *resolver, IrRef ref, uint32_t index, Path *path)
         return path->slot;
     }
     const Path *known =
-        inst && bears_resources(inst->type) ? map_get_pointer(&resolver->paths, operand) : NULL;
+        inst && bears_resources(inst->type) ? ir_records_get(&resolver->paths, operand) : NULL;
     if (known)
         *path = *known;
     return known;
@@ -363,7 +363,8 @@ static void retype_declarations(Resolver *resolver)
 void layout_resolve_resources(IrModule *module)
 {
     ProgramLayout *program = module->layout;
-    Resolver resolver = {.program = program, .module = module, .builder = {.module = module}};
+    Resolver resolver = {
+        .program = program, .module = module, .builder = {.module = module}, .paths.indices.module = module};
     retype_declarations(&resolver);
     VEC_EACH (function, &module->functions) {
         resolver.entry = entry_of(program, *function);

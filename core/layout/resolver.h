@@ -17,8 +17,8 @@ typedef struct Resolver {
     IrModule *module;
     IrBuilder builder;
     EntryLayout *entry; // whose function this is, or else the first
-    Map paths;          // by instruction
-    IrRefs resolved;    // the instructions that have one
+    IrRecords paths;
+    IrRefs resolved; // the instructions that have one
 
     Map token_types;        // by type
     Map declared_types;     // of the instructions that now hold tokens

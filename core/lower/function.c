@@ -45,7 +45,7 @@ void lower_declare(Lowering *l, const Variable *variable, Value initial)
     const IrType *content = lower_type(l, type);
     IrRef local = ir_local(&l->builder, content, l->frame->in_prelude ? NULL : variable->name);
     if (is_precise)
-        ir_inst(l->module, local)->flags |= IR_FLAG_PRECISE;
+        ir_add_flags(l->module, local, IR_FLAG_PRECISE);
     if (lower_is_numeric(type) && lower_shape(l, type).element->flavor == FLAVOR_MINIMUM)
         ir_inst(l->module, local)->flags |= IR_FLAG_RELAXED;
     if (initial.ref && !lower_needs_place(content))

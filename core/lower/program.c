@@ -148,13 +148,25 @@ static void lower_entry_point(Lowering *l, const EntryPoint *source)
     VEC_PUSH(l->arena, &l->module->entry_points, entry);
 }
 
+static void lower_next_body(Lowering *l)
+{
+    uint32_t first = --l->pending.count;
+    lower_instance_body(l, l->pending.items[first]);
+    for (uint32_t end = l->pending.count; first + 1 < end; first++, end--) {
+        Instance *earlier = l->pending.items[first];
+        l->pending.items[first] = l->pending.items[end - 1];
+        l->pending.items[end - 1] = earlier;
+    }
+}
+
 // Bodies reach new instances and give existentials new dynamic types, which make dispatchers reach more.
-// The newest instance goes first, so that runaway instantiation meets its limit before it has branched.
+// The search is depth-first, so that runaway instantiation meets its limit before it has branched, and in the
+// order of the calls, which is the order that inlined code will be walked in.
 static void lower_reachable(Lowering *l)
 {
     do {
         while (l->pending.count)
-            lower_instance_body(l, l->pending.items[--l->pending.count]);
+            lower_next_body(l);
     } while (lower_extend_dispatchers(l) || lower_extend_derivative_rules(l));
 }
 

@@ -105,7 +105,9 @@ void ir_splice_scope(IrModule *module, IrRef scope)
 void pass_run_on(IrModule *module, IrRef function, void (*pass)(IrModule *module))
 {
     IrRefs all = module->functions;
+    bool had_locals = module->has_locals;
     module->functions = (IrRefs){.items = &function, .count = 1, .capacity = 1};
     pass(module);
     module->functions = all;
+    module->has_locals |= had_locals;
 }

@@ -16,11 +16,6 @@ static inline bool ir_is_jump(const IrModule *module, IrRef ref)
     return ir_op(module, ref) >= IR_EXIT && ir_op(module, ref) <= IR_FALLTHROUGH;
 }
 
-static inline IrRef ir_next(const IrModule *module, IrRef ref)
-{
-    return ir_inst(module, ref)->next;
-}
-
 static inline IrRef ir_terminator(const IrModule *module, IrRef block)
 {
     return ir_inst(module, block)->last;

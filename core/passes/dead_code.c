@@ -55,6 +55,8 @@ static void mark_needs(Liveness *l, IrRef ref)
 {
     IrModule *module = l->module;
     const IrInst *inst = ir_inst(module, ref);
+    ir_fetch_ahead(inst, -1); // down a chain of operands,
+    ir_fetch_ahead(inst, 1);  // and up again for what was left pending
     mark(l, ir_owner(module, ref));
     if (ir_is_construct(module, ref)) {
         mark_construct(l, ref);

@@ -247,12 +247,10 @@ static void wrap_in_scope(Flattener *f, IrRef construct)
     IrModule *module = f->module;
     IrInst *inst = ir_inst(module, construct);
     IrInst original = *inst;
-    *inst = (IrInst){.op = IR_SCOPE,
-                     .loc = inst->loc,
-                     .type = inst->type,
-                     .parent = inst->parent,
-                     .previous = inst->previous,
-                     .next = inst->next};
+    original.operands = (IrRef[]){inst->operands[0], inst->operands[1], inst->operands[2]};
+    inst->op = IR_SCOPE;
+    inst->flags = 0;
+    inst->count = 0;
     ir_insert_at_end(&f->b, ir_add_block(module, construct));
     IrRef inner = ir_emit(&f->b, &original);
     ir_build(&f->b, IR_UNREACHABLE, NULL, NULL, 0);
@@ -275,6 +273,7 @@ static void visit_block(Flattener *f, IrRef block)
 {
     IrModule *module = f->module;
     for (IrRef at = ir_terminator(module, block), previous; at; at = previous) {
+        ir_fetch_ahead(ir_inst(module, at), -1);
         previous = ir_inst(module, at)->previous;
         if (ir_op(module, at) == IR_EXIT && ir_owner(module, at) != target_of(module, at))
             ir_table_set(&f->exited_deeply, target_of(module, at), true);

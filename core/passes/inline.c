@@ -190,7 +190,7 @@ static void visit_block(Inliner *in, IrRef block)
         }
         for (uint32_t i = 0; ir_is_construct(module, at) && i < ir_block_count(module, at); i++)
             visit_block(in, ir_block(module, at, i));
-        at = inst->next;
+        at = ir_next(module, at);
     }
     compile_leave(module->compile);
 }

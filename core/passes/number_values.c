@@ -5,9 +5,9 @@
 
 typedef struct Numbering {
     IrModule *module;
-    IrTable open; // blocks around the instruction in hand
-    IrRef *slots; // pure instructions, by their hash
-    uint32_t count, capacity;
+    IrTable open;        // blocks around the instruction in hand
+    IrTable first_users; // from a value to the first pure instruction whose newest operand it is
+    IrSet others;        // the later ones
 
     // What a place holds is known if it was seen after the last time that it may have changed.
     IrTable last_access; // of a place: a load or store
@@ -20,26 +20,6 @@ static bool is_in_scope(const Numbering *n, IrRef ref)
     return ir_table_get(&n->open, ir_inst(n->module, ref)->parent);
 }
 
-static IrRef *find_slot(const Numbering *n, const IrInst *inst)
-{
-    for (uint32_t at = ir_inst_hash(inst);; at++) {
-        IrRef *slot = &n->slots[at & (n->capacity - 1)];
-        if (!*slot || ir_inst_equal(ir_inst(n->module, *slot), inst))
-            return slot;
-    }
-}
-
-static void grow(Numbering *n)
-{
-    const IrRef *old = n->slots;
-    uint32_t old_capacity = n->capacity;
-    n->capacity = old_capacity ? old_capacity * 4 : 256;
-    n->slots = ARENA_ARRAY(n->module->arena, IrRef, n->capacity);
-    for (uint32_t i = 0; i < old_capacity; i++)
-        if (old[i])
-            *find_slot(n, ir_inst(n->module, old[i])) = old[i];
-}
-
 static void reuse(Numbering *n, IrRef ref, IrRef value)
 {
     uint16_t flags = ir_inst(n->module, ref)->flags;
@@ -49,25 +29,35 @@ static void reuse(Numbering *n, IrRef ref, IrRef value)
     ir_replace(n->module, ref, value);
 }
 
+// Most values have one user, so most instructions are settled by a look at their newest operand, which is
+// near them in memory. Only the others go to the hash table.
 static void number(Numbering *n, IrRef ref)
 {
-    IrInst *inst = ir_inst(n->module, ref);
-    ir_operands(n->module, ref);
-    if (n->count * 2 >= n->capacity)
-        grow(n);
-    IrRef *slot = find_slot(n, inst);
-    IrRef known = *slot;
-    if (!known && ir_op_traits(inst->op) & IR_TRAIT_COMMUTES) {
-        IrInst swapped = *inst;
-        swapped.operands = (IrRef[]){inst->operands[1], inst->operands[0]};
-        known = *find_slot(n, &swapped);
+    IrModule *module = n->module;
+    const IrInst *inst = ir_inst(module, ref);
+    IrRef newest = IR_NONE;
+    for (uint32_t i = 0; i < inst->count; i++)
+        newest = ir_operand(module, ref, i) > newest ? inst->operands[i] : newest;
+    IrRef first = ir_table_get(&n->first_users, newest);
+    if (!first) {
+        ir_table_set(&n->first_users, newest, ref);
+        return;
     }
-    if (known && is_in_scope(n, known)) {
-        reuse(n, ref, known);
-    } else {
-        n->count += !*slot;
-        *slot = ref;
+
+    IrInst forms[] = {*inst, *inst};
+    bool commutes = ir_op_traits(inst->op) & IR_TRAIT_COMMUTES;
+    IrRef swapped[] = {commutes ? inst->operands[1] : IR_NONE, commutes ? inst->operands[0] : IR_NONE};
+    forms[1].operands = swapped;
+    for (int i = 0; i <= commutes; i++) {
+        IrRef known = ir_inst_equal(ir_inst(module, first), &forms[i]) && is_in_scope(n, first)
+                          ? first
+                          : ir_set_find(module, &n->others, &forms[i]);
+        if (known && is_in_scope(n, known)) {
+            reuse(n, ref, known);
+            return;
+        }
     }
+    *ir_set_place(module, &n->others, inst) = ref;
 }
 
 // Whether no other variable can name the same memory.
@@ -154,10 +144,12 @@ static void visit_block(Numbering *n, IrRef block)
 void pass_number_values(IrModule *module)
 {
     IrTable empty = {.module = module};
-    Numbering n = {.module = module, .open = empty, .last_access = empty, .times = empty};
+    Numbering n = {
+        .module = module, .open = empty, .first_users = empty, .last_access = empty, .times = empty};
     VEC_EACH (function, &module->functions)
         visit_block(&n, ir_body(module, *function));
     ir_table_release(&n.open);
+    ir_table_release(&n.first_users);
     ir_table_release(&n.last_access);
     ir_table_release(&n.times);
 }

@@ -49,6 +49,8 @@ static void mark_sources(Propagation *p, IrRef ref)
 
 void pass_propagate_precise(IrModule *module)
 {
+    if (!(module->flags_seen & IR_FLAG_PRECISE))
+        return;
     Propagation p = {.module = module, .receivers = receivers_new(module)};
     ir_walk_functions(module, find_marked, &p);
     if (p.pending.count)

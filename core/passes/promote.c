@@ -425,6 +425,8 @@ static void promote_function(Promoter *p, IrRef body)
 
 void pass_promote(IrModule *module)
 {
+    if (!module->has_locals)
+        return;
     Promoter p = {.module = module,
                   .b = {.module = module},
                   .parts_of = {.module = module},

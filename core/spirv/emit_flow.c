@@ -375,7 +375,7 @@ static void emit_statement(Emitter *e, IrRef ref)
 
 static void emit_block(Emitter *e, IrRef block)
 {
-    for (IrRef ref = ir_inst(e->module, block)->first; ref && e->label; ref = ir_inst(e->module, ref)->next) {
+    for (IrRef ref = ir_inst(e->module, block)->first; ref && e->label; ref = ir_next(e->module, ref)) {
         const IrInst *inst = ir_inst(e->module, ref);
         // Pointers are made where they are used.
         if (inst->op == IR_ACCESS || inst->op == IR_IMAGE_TEXEL)

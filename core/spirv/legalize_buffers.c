@@ -15,7 +15,7 @@ typedef struct Pass {
     IrModule *module;
     LaidTypes *laid;
     IrBuilder b;
-    Map places; // from each place as the program had it
+    IrRecords places; // from each place as the program had it
 } Pass;
 
 static const LaidType *facts_at(const Pass *p, IrRef place)
@@ -25,7 +25,7 @@ static const LaidType *facts_at(const Pass *p, IrRef place)
 
 static void remember(Pass *p, IrRef old, Place place)
 {
-    map_put_pointer(p->module->arena, &p->places, old, arena_copy(p->module->arena, &place, sizeof place));
+    ir_records_put(&p->places, old, &place, sizeof place);
 }
 
 static Place unwrap(Pass *p, Place place)
@@ -178,7 +178,7 @@ static void retype_dereference(Pass *p, IrRef ref)
 static void redirect_operands(Pass *p, IrRef ref)
 {
     for (uint32_t i = 0; i < ir_inst(p->module, ref)->count; i++) {
-        const Place *place = map_get_pointer(&p->places, ir_operand(p->module, ref, i));
+        const Place *place = ir_records_get(&p->places, ir_operand(p->module, ref, i));
         if (!place)
             continue;
         ir_insert_before(&p->b, ref);
@@ -203,7 +203,7 @@ static void visit(void *context, IrRef ref)
             redirect_operands(p, ref);
         return;
     }
-    const Place *place = map_get_pointer(&p->places, ir_operand(m, ref, 0));
+    const Place *place = ir_records_get(&p->places, ir_operand(m, ref, 0));
     if (!place)
         return;
     ir_insert_before(&p->b, ref);
@@ -242,11 +242,11 @@ static bool is_laid_out(const IrGlobal *global)
 
 void spirv_legalize_buffers(IrModule *module, LaidTypes *laid)
 {
-    Pass p = {.module = module, .laid = laid, .b = {.module = module}};
+    Pass p = {.module = module, .laid = laid, .b = {.module = module}, .places.indices.module = module};
     VEC_EACH (ref, &module->globals) {
         if (ir_op(module, *ref) == IR_GLOBAL && is_laid_out(ir_inst(module, *ref)->global))
             retype_buffer(&p, *ref);
     }
-    if (p.places.count || ir_module_has(module, IR_DEREFERENCE))
+    if (p.places.copies.count || ir_module_has(module, IR_DEREFERENCE))
         spirv_walk_functions(module, visit, &p);
 }
