@@ -69,6 +69,7 @@ void wgsl_legalize_control(Wgsl *w);
 void wgsl_check_uniformity(Wgsl *w);
 void wgsl_legalize_entry_points(Wgsl *w);
 void wgsl_legalize_constants(Wgsl *w);
+void wgsl_split_shuffles(Wgsl *w);
 void wgsl_leave_ssa(Wgsl *w);
 
 #endif

@@ -64,28 +64,6 @@ static IrRef insert(Wgsl *w, IrRef ref)
     return changed;
 }
 
-// A swizzle has one source, so each run of components from one vector becomes a swizzle of its own.
-static IrRef split_shuffle(Wgsl *w, IrRef ref)
-{
-    IrModule *module = w->module;
-    const IrInst *inst = ir_inst(module, ref);
-    uint32_t first_width = operand_type(module, ref, 0)->count;
-    IrRef parts[4];
-    uint32_t part_count = 0;
-    for (uint32_t i = 0; i < inst->type->count;) {
-        bool is_second = (uint8_t)(inst->bits >> 8 * i) >= first_width;
-        uint8_t run[4];
-        uint32_t length = 0;
-        for (; i < inst->type->count && ((uint8_t)(inst->bits >> 8 * i) >= first_width) == is_second; i++)
-            run[length++] = (uint8_t)((uint8_t)(inst->bits >> 8 * i) - (is_second ? first_width : 0));
-        parts[part_count++] = ir_swizzle(w->b, ir_operand(module, ref, is_second), run, length);
-    }
-    if (part_count == 1)
-        return parts[0];
-    return ir_emit(w->b,
-                   &(IrInst){.op = IR_CONSTRUCT, .type = inst->type, .operands = parts, .count = part_count});
-}
-
 static IrRef select_members(Wgsl *w, IrRef condition, IrRef if_true, IrRef if_false)
 {
     const IrType *type = ir_type_of(w->module, if_true);
@@ -229,7 +207,6 @@ static IrRef legalized(Wgsl *w, IrRef ref)
     case IR_IS_NAN: return classify(w, first, IR_GREATER);
     case IR_IS_INFINITE: return classify(w, first, IR_EQUAL);
     case IR_INSERT: return insert(w, ref);
-    case IR_SHUFFLE: return split_shuffle(w, ref);
     case IR_XOR:
         return type->scalar == SCALAR_BOOL ? ir_binary(w->b, IR_NOT_EQUAL, first, ir_operand(module, ref, 1))
                                            : ref;
@@ -332,4 +309,43 @@ void wgsl_legalize_operations(Wgsl *w)
     wgsl_walk(w, visit);
     ir_table_release(&latest_loads);
     w->pass = NULL;
+}
+
+static IrRef emit_swizzle(Wgsl *w, IrRef vector, uint64_t picks, uint32_t count)
+{
+    if (count == ir_type_of(w->module, vector)->count && picks == (0x03020100 & ((1ULL << 8 * count) - 1)))
+        return vector;
+    IrInst pattern = {.op = count > 1 ? IR_SHUFFLE : IR_EXTRACT, .bits = count > 1 ? picks : 0, .count = 2};
+    pattern.type = ir_type_vector(w->module, ir_type_of(w->module, vector)->scalar, count);
+    pattern.operands = (IrRef[]){vector, count > 1 ? vector : ir_uint(w->module, (uint32_t)picks)};
+    return ir_emit(w->b, &pattern);
+}
+
+// A swizzle has one source, so each run of components from one vector becomes a swizzle of its own.
+static void split_shuffle(Wgsl *w, IrRef ref)
+{
+    IrModule *module = w->module;
+    const IrInst *inst = ir_inst(module, ref);
+    if (inst->op != IR_SHUFFLE)
+        return;
+    uint32_t first_width = operand_type(module, ref, 0)->count;
+    IrRef parts[4];
+    IrInst whole = {.op = IR_CONSTRUCT, .type = inst->type, .operands = parts};
+    for (uint32_t i = 0; i < inst->type->count;) {
+        bool is_second = (uint8_t)(inst->bits >> 8 * i) >= first_width;
+        uint64_t picks = 0;
+        uint32_t length = 0;
+        for (; i < inst->type->count && ((uint8_t)(inst->bits >> 8 * i) >= first_width) == is_second; i++)
+            picks |= (uint64_t)((uint8_t)(inst->bits >> 8 * i) - (is_second ? first_width : 0))
+                     << 8 * length++;
+        if (length == inst->type->count && !is_second)
+            return;
+        parts[whole.count++] = emit_swizzle(w, ir_operand(module, ref, is_second), picks, length);
+    }
+    ir_replace(module, ref, whole.count == 1 ? parts[0] : ir_emit(w->b, &whole));
+}
+
+void wgsl_split_shuffles(Wgsl *w)
+{
+    wgsl_walk(w, split_shuffle);
 }

@@ -102,6 +102,7 @@ KilnBytes wgsl_compile(IrModule *module)
         wgsl_legalize_operations,
         wgsl_legalize_entry_points,
         wgsl_legalize_constants, // after all that can make one
+        wgsl_split_shuffles,     // after all that folds, which would join them again
         wgsl_leave_ssa,
     };
     IrBuilder builder = {.module = module};
