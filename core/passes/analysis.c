@@ -2,6 +2,8 @@
 
 #include "core/passes/analysis.h"
 
+#include "core/spirv/grammar.h"
+
 bool ir_has_effect(const IrModule *module, IrRef ref)
 {
     const IrInst *inst = ir_inst(module, ref);
@@ -13,9 +15,16 @@ bool ir_has_effect(const IrModule *module, IrRef ref)
     return ir_op_traits(inst->op) & IR_TRAIT_WRITES && !(inst->flags & IR_FLAG_PURE);
 }
 
+// By `discard`, by reporting a hit, or when tracing a ray moves the invocation to another wave.
+static bool builtin_may_change(int32_t builtin)
+{
+    return builtin == SpvBuiltInHelperInvocation || builtin == SpvBuiltInRayTmaxKHR ||
+           builtin == SpvBuiltInSubgroupSize || builtin == SpvBuiltInSubgroupLocalInvocationId ||
+           (builtin >= SpvBuiltInSubgroupEqMask && builtin <= SpvBuiltInSubgroupLtMask);
+}
+
 bool ir_place_is_read_only(const IrModule *module, IrRef place)
 {
-    enum { HELPER_INVOCATION = 23 }; // an input that `discard` changes
     const IrInst *root = ir_inst(module, ir_place_root(module, place));
     if (root->op == IR_BUFFER_CONTENT) {
         const IrType *buffer = ir_type_of(module, root->operands[0]);
@@ -28,7 +37,7 @@ bool ir_place_is_read_only(const IrModule *module, IrRef place)
     case IR_SPACE_HANDLE:
     case IR_SPACE_UNIFORM:
     case IR_SPACE_PUSH_CONSTANT: return true;
-    case IR_SPACE_INPUT: return root->global->builtin != HELPER_INVOCATION;
+    case IR_SPACE_INPUT: return !builtin_may_change(root->global->builtin);
     case IR_SPACE_STORAGE: return root->global->access == IR_ACCESS_READ;
     case IR_SPACE_PRIVATE: return root->global->is_constant;
     default: return false;
