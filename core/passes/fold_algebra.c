@@ -95,6 +95,45 @@ static IrRef fold_mix(IrModule *module, const IrRef *operands)
     return ir_is_number(module, operands[2], 1) ? operands[1] : IR_NONE;
 }
 
+// float2(float(v.x), float(v.y)) = float2(v)
+static IrRef convert_together(IrBuilder *b, const IrInst *construct)
+{
+    IrModule *module = b->module;
+    IrOp op = ir_op(module, construct->operands[0]);
+    if ((op != IR_CONVERT && op != IR_BITCAST) || construct->type->kind != IR_TYPE_VECTOR ||
+        construct->count != construct->type->count)
+        return IR_NONE;
+    IrRef vector = IR_NONE;
+    for (uint32_t i = 0; i < construct->count; i++) {
+        const IrInst *cast = ir_inst(module, construct->operands[i]);
+        IrRef part = ir_operand(module, construct->operands[i], 0);
+        int64_t index;
+        if (cast->op != op || cast->flags || ir_op(module, part) != IR_EXTRACT ||
+            !ir_as_integer(module, ir_operand(module, part, 1), &index) || index != i ||
+            (vector && vector != ir_operand(module, part, 0)))
+            return IR_NONE;
+        vector = ir_operand(module, part, 0);
+    }
+    const IrType *type = ir_type_of(module, vector);
+    bool is_whole = type->kind == IR_TYPE_VECTOR && type->count == construct->count;
+    return is_whole ? IR_BUILD(b, op, construct->type, vector) : IR_NONE;
+}
+
+// (c ? 1 : 0) > 0.5 = c, which is what a flag kept in a number comes to.
+static IrRef compare_choices(IrBuilder *b, const IrInst *comparison)
+{
+    IrModule *module = b->module;
+    IrRef select = comparison->operands[0];
+    IrRef constant = comparison->operands[1];
+    if (ir_op(module, select) != IR_SELECT || !ir_is_constant(module, constant))
+        return IR_NONE;
+    const IrRef *choices = ir_operands(module, select);
+    if (!ir_is_constant(module, choices[1]) || !ir_is_constant(module, choices[2]))
+        return IR_NONE;
+    return ir_select(b, choices[0], ir_binary(b, comparison->op, choices[1], constant),
+                     ir_binary(b, comparison->op, choices[2], constant));
+}
+
 IrRef fold_algebra(IrBuilder *b, IrRef ref)
 {
     IrModule *module = b->module;
@@ -107,6 +146,7 @@ IrRef fold_algebra(IrBuilder *b, IrRef ref)
     case IR_SUBTRACT: return fold_subtract(b, inst->operands[0], inst->operands[1]);
     case IR_MULTIPLY: return fold_multiply(b, ref);
     case IR_MIX: return fold_mix(module, inst->operands);
-    default: return IR_NONE;
+    case IR_CONSTRUCT: return convert_together(b, inst);
+    default: return inst->op >= IR_EQUAL && inst->op <= IR_GREATER_EQUAL ? compare_choices(b, inst) : IR_NONE;
     }
 }

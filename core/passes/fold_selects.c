@@ -4,6 +4,16 @@
 
 enum { COST_LIMIT = 6, FLATTEN_COST_LIMIT = 40, SLOW = 4, TOO_COSTLY = 1000 };
 
+// A uniform buffer is not such a place: behind a false condition it may be unbound, or too short.
+static bool is_always_there(const IrModule *module, IrRef place)
+{
+    for (; ir_op(module, place) == IR_ACCESS; place = ir_operand(module, place, 0))
+        if (ir_op(module, ir_operand(module, place, 1)) != IR_CONSTANT)
+            return false;
+    const IrInst *root = ir_inst(module, place);
+    return root->op == IR_GLOBAL && root->global->space == IR_SPACE_PUSH_CONSTANT;
+}
+
 static uint32_t cost_of(const IrModule *module, IrRef ref)
 {
     const IrInst *inst = ir_inst(module, ref);
@@ -14,6 +24,7 @@ static uint32_t cost_of(const IrModule *module, IrRef ref)
     case IR_EXTRACT:
     case IR_INSERT:
     case IR_ACCESS: return ir_op(module, ir_operand(module, ref, 1)) == IR_CONSTANT ? 0 : TOO_COSTLY;
+    case IR_LOAD: return is_always_there(module, ir_operand(module, ref, 0)) ? 1 : TOO_COSTLY;
     case IR_SELECT:
     case IR_BITCAST:
     case IR_ANY:

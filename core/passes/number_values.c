@@ -2,6 +2,10 @@
 // stored instead of loading it again.
 
 #include "core/passes/analysis.h"
+#include "core/spirv/grammar.h"
+
+// How many stores a load looks past, so that the pass stays linear.
+enum { STORE_LIMIT = 16 };
 
 typedef struct Numbering {
     IrModule *module;
@@ -9,10 +13,11 @@ typedef struct Numbering {
     IrTable first_users; // from a value to the first pure instruction whose newest operand it is
     IrSet others;        // the later ones
 
-    // What a place holds is known if it was seen after the last time that it may have changed.
+    // What a place holds is known if nothing may have changed it since it was last seen.
     IrTable last_access; // of a place: a load or store
-    IrTable times;       // of a load or store; and of a variable, when it was last written
-    uint32_t clock, all_changed, shared_changed;
+    IrTable times;       // of a load or store
+    IrTable stores;      // from a variable to its latest store, and from a store to the one before
+    uint32_t clock, all_changed;
 } Numbering;
 
 static bool is_in_scope(const Numbering *n, IrRef ref)
@@ -68,11 +73,73 @@ static bool is_distinct(const IrInst *root)
                                                               root->global->space == IR_SPACE_OUTPUT));
 }
 
+// Variables that may alias share one list of stores, under a key that is no variable or store.
+static IrRef store_list(const IrModule *module, IrRef root)
+{
+    return is_distinct(ir_inst(module, root)) ? root : module->functions.items[0];
+}
+
+static bool is_ray_data(const IrGlobal *global)
+{
+    switch (global->storage_class) {
+    case SpvStorageClassRayPayloadKHR:
+    case SpvStorageClassIncomingRayPayloadKHR:
+    case SpvStorageClassHitAttributeKHR:
+    case SpvStorageClassCallableDataKHR:
+    case SpvStorageClassIncomingCallableDataKHR: return true;
+    default: return false;
+    }
+}
+
 // Decorations such as Coherent and Volatile ask for every access to be made.
 static bool is_tracked(const IrInst *root)
 {
-    return root->op == IR_LOCAL || (root->op == IR_GLOBAL && !root->global->decorations.count &&
-                                    (is_distinct(root) || root->global->space == IR_SPACE_STORAGE));
+    if (root->op != IR_GLOBAL)
+        return root->op == IR_LOCAL;
+    IrSpace space = root->global->space;
+    return !root->global->decorations.count && (is_distinct(root) || space == IR_SPACE_STORAGE ||
+                                                space == IR_SPACE_INPUT || is_ray_data(root->global));
+}
+
+static uint32_t depth_of(const IrModule *module, IrRef place)
+{
+    uint32_t depth = 0;
+    for (; ir_op(module, place) == IR_ACCESS; place = ir_operand(module, place, 0))
+        depth++;
+    return depth;
+}
+
+// Whether they are different parts of one variable. Two descriptors of an array may name one buffer.
+static bool are_disjoint(const IrModule *module, IrRef left, IrRef right)
+{
+    uint32_t left_depth = depth_of(module, left);
+    uint32_t right_depth = depth_of(module, right);
+    for (; left_depth > right_depth; left_depth--)
+        left = ir_operand(module, left, 0);
+    for (; right_depth > left_depth; right_depth--)
+        right = ir_operand(module, right, 0);
+    bool differ = false;
+    for (; left_depth; left_depth--) {
+        int64_t i;
+        int64_t j;
+        differ |= ir_as_integer(module, ir_operand(module, left, 1), &i) &&
+                  ir_as_integer(module, ir_operand(module, right, 1), &j) && i != j;
+        left = ir_operand(module, left, 0);
+        right = ir_operand(module, right, 0);
+    }
+    const IrInst *root = ir_inst(module, left);
+    return differ && left == right && (root->op == IR_LOCAL || !root->global->descriptor_rank);
+}
+
+static bool is_unchanged_since(const Numbering *n, IrRef place, IrRef root, uint32_t time)
+{
+    if (time <= n->all_changed)
+        return false;
+    IrRef store = ir_table_get(&n->stores, store_list(n->module, root));
+    for (int i = 0; ir_table_get(&n->times, store) > time; i++, store = ir_table_get(&n->stores, store))
+        if (i == STORE_LIMIT || !are_disjoint(n->module, place, ir_operand(n->module, store, 0)))
+            return false;
+    return true;
 }
 
 static void note_access(Numbering *n, IrRef place, IrRef access)
@@ -93,9 +160,7 @@ static void visit_load(Numbering *n, IrRef load)
     if (!is_tracked(ir_inst(module, root)))
         return;
     IrRef last = ir_table_get(&n->last_access, place);
-    uint32_t time = ir_table_get(&n->times, last);
-    uint32_t changed = is_distinct(ir_inst(module, root)) ? ir_table_get(&n->times, root) : n->shared_changed;
-    if (time > changed && time > n->all_changed && is_in_scope(n, last))
+    if (is_unchanged_since(n, place, root, ir_table_get(&n->times, last)) && is_in_scope(n, last))
         ir_replace(module, load, ir_op(module, last) == IR_STORE ? ir_operand(module, last, 1) : last);
     else
         note_access(n, place, load);
@@ -105,12 +170,13 @@ static void visit_store(Numbering *n, IrRef store)
 {
     IrRef place = ir_operand(n->module, store, 0);
     IrRef root = ir_place_root(n->module, place);
-    if (is_distinct(ir_inst(n->module, root)))
-        ir_table_set(&n->times, root, ++n->clock);
-    else if (ir_op(n->module, root) == IR_GLOBAL)
-        n->shared_changed = ++n->clock;
-    else
+    if (ir_op(n->module, root) == IR_LOCAL || ir_op(n->module, root) == IR_GLOBAL) {
+        IrRef list = store_list(n->module, root);
+        ir_table_set(&n->stores, store, ir_table_get(&n->stores, list));
+        ir_table_set(&n->stores, list, store);
+    } else {
         n->all_changed = ++n->clock;
+    }
     note_access(n, place, store);
 }
 
@@ -144,12 +210,17 @@ static void visit_block(Numbering *n, IrRef block)
 void pass_number_values(IrModule *module)
 {
     IrTable empty = {.module = module};
-    Numbering n = {
-        .module = module, .open = empty, .first_users = empty, .last_access = empty, .times = empty};
+    Numbering n = {.module = module,
+                   .open = empty,
+                   .first_users = empty,
+                   .last_access = empty,
+                   .times = empty,
+                   .stores = empty};
     VEC_EACH (function, &module->functions)
         visit_block(&n, ir_body(module, *function));
     ir_table_release(&n.open);
     ir_table_release(&n.first_users);
     ir_table_release(&n.last_access);
     ir_table_release(&n.times);
+    ir_table_release(&n.stores);
 }

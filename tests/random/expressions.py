@@ -119,8 +119,10 @@ class Expressions:
             lanes, reduce = self.condition(Type("bool", self.rng.randint(2, 4)), depth), self.rng.choice([any, all])
             return Expression(f"{reduce.__name__}({lanes.text})", lambda state: [int(reduce(lanes.evaluate(state)))])
         compared, symbol = kind.of(self.rng.choice(["uint", "int", "float"])), self.rng.choice(list(COMPARISONS))
-        return componentwise(f"({{}} {symbol} {{}})", compared, COMPARISONS[symbol],
-                             self.value(compared, depth), self.value(compared, depth))
+        operands = [self.value(compared, depth), self.value(compared, depth)]
+        if self.rng.random() < 0.1:
+            operands = [self.either(compared, self.literal(compared), self.literal(compared), depth), self.literal(compared)]
+        return componentwise(f"({{}} {symbol} {{}})", compared, COMPARISONS[symbol], *operands)
 
     def binary(self, kind: Type, depth: int) -> Expression:
         form, function = self.rng.choice(BITWISE * 3 + EXTREMES + [
@@ -203,7 +205,9 @@ class Expressions:
         return self.convert(self.real(source, min(depth, 2), 3) if is_wide else self.value(source, depth), source, kind.scalar)
 
     def choice(self, kind: Type, depth: int) -> Expression:
-        yes, no = self.value(kind, depth), self.value(kind, depth)
+        return self.either(kind, self.value(kind, depth), self.value(kind, depth), depth)
+
+    def either(self, kind: Type, yes: Expression, no: Expression, depth: int) -> Expression:
         if self.rng.random() < 0.3:
             return componentwise("select({}, {}, {})", kind, lambda test, a, b: a if test else b,
                                  self.value(kind.of("bool"), depth + 1), yes, no)
@@ -217,6 +221,11 @@ class Expressions:
         if kind.width == 1 or self.rng.random() < 0.4:
             source = Type(kind.scalar, self.rng.randint(2, 4))
             return self.swizzled(self.value(source, depth), source, kind.width)
+        if self.rng.random() < 0.25:
+            source = kind.of(self.some_type().scalar)
+            whole, lanes = self.value(source, 0), list(range(kind.width))[:: self.rng.choice([1, 1, -1])]
+            return joined(f"{kind}({{}})", [self.convert(picked(f"{whole.text}.{letters([lane])}", whole, [lane]),
+                                                         Type(source.scalar), kind.scalar) for lane in lanes])
         split = self.rng.randint(1, kind.width - 1)
         return joined(f"{kind}({{}})", [self.value(Type(kind.scalar, width), depth) for width in (split, kind.width - split)])
 

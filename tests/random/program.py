@@ -72,6 +72,11 @@ def traced(value: Expression) -> Statement:
                      lambda state: store(state, "trace", [0], [(state["trace"][0] * 31 + value.evaluate(state)[0]) & MASK]))
 
 
+def stored(place: Place, symbol: str, value: Expression) -> Statement:
+    return Statement([f"{place.text} {symbol} {value.text};"],
+                     lambda state: store(state, place.variable, place.components(state), value.evaluate(state)))
+
+
 def assigned(variable: Variable, text: str, value: Expression) -> Statement:
     def execute(state: State) -> None:
         # In place, since a caller may share the list.
@@ -141,8 +146,18 @@ class Program(Expressions):
         value = self.value(place.type, self.rng.randint(1, 3))
         symbol = self.rng.choice(["", "", *ARITHMETIC]) if "int" in place.type.scalar else ""
         result = componentwise("", place.type, ARITHMETIC[symbol], Expression("", place.load), value) if symbol else value
-        return Statement([f"{place.text} {symbol}= {value.text};"],
-                         lambda state: store(state, place.variable, place.components(state), result.evaluate(state)))
+        return stored(place, f"{symbol}=", Expression(value.text, result.evaluate))
+
+    def shuffle(self, _: int) -> Statement:
+        """Copies components to and fro among a few vectors, which the compiler traces to their sources."""
+        scalar = self.some_type().scalar
+        vectors = [Variable(self.name("v"), Type(scalar, self.rng.choice([2, 3, 4, 4]))) for _ in range(3)]
+        statements = [self.declare(each) for each in vectors]
+        for _ in range(self.rng.randint(2, 5)):
+            place, source = self.place(self.rng.choice(vectors[:2])), self.rng.choice(vectors)
+            whole = Expression(source.name, lambda state, name=source.name: state[name])
+            statements.append(stored(place, "=", self.swizzled(whole, source.type, place.type.width)))
+        return sequence(statements + [self.observe(self.place(each)) for each in vectors[:2]])
 
     def record(self, _: int) -> Statement:
         return traced(self.value(UINT, 2))
@@ -252,7 +267,7 @@ class Program(Expressions):
     def statements(self, depth: int, count: int) -> list[Statement]:
         simple = [self.declaration, self.assignment, self.assignment, self.assignment, self.record, self.call] * 3
         nested = ([self.branch] * 5 + [self.loop] * 3 + [self.switch] * 2) * (depth > 0)
-        return [self.rng.choice(simple + nested + [self.atomic] * (self.rng.random() < 0.3))(depth - 1) for _ in range(count)]
+        return [self.rng.choice(simple + nested + [self.atomic, self.shuffle] * (self.rng.random() < 0.6))(depth - 1) for _ in range(count)]
 
     def block(self, depth: int, may_jump: bool = False) -> Statement:
         outer = len(self.scope)
