@@ -72,6 +72,10 @@ def traced(value: Expression) -> Statement:
                      lambda state: store(state, "trace", [0], [(state["trace"][0] * 31 + value.evaluate(state)[0]) & MASK]))
 
 
+def guarded(test: Expression, body: Statement) -> Statement:
+    return Statement([f"if ({test.text})", *braced(body)], lambda state: body.execute(state) if test.evaluate(state)[0] else None)
+
+
 def stored(place: Place, symbol: str, value: Expression) -> Statement:
     return Statement([f"{place.text} {symbol} {value.text};"],
                      lambda state: store(state, place.variable, place.components(state), value.evaluate(state)))
@@ -79,7 +83,7 @@ def stored(place: Place, symbol: str, value: Expression) -> Statement:
 
 def assigned(variable: Variable, text: str, value: Expression) -> Statement:
     def execute(state: State) -> None:
-        # In place, since a caller may share the list.
+        # In place, since a callee shares the globals' lists.
         state.setdefault(variable.name, [])[:] = value.evaluate(state)
 
     return Statement([f"{text} = {value.text};"], execute)
@@ -136,7 +140,20 @@ class Program(Expressions):
         return Statement([f"{text} = {value.text};"], lambda state: state.update({variable.name: list(value.evaluate(state))}))
 
     def declaration(self, _: int) -> Statement:
-        return self.declare(self.some_variable())
+        variable = self.some_variable()
+        if not variable.type or variable.length or self.rng.random() < 0.7:
+            return self.declare(variable)
+        # It starts undefined, and each component is set by one of two branches.
+        statements = [Statement([f"{variable.declaration()};"], lambda state: state.update({variable.name: [0] * variable.type.width}))]
+        test, scalar = self.value(BOOL, 1), Type(variable.type.scalar)
+        for lane in self.rng.sample(range(variable.type.width), variable.type.width):
+            place = Place(f"{variable.name}.{'xyzw'[lane]}" if scalar != variable.type else variable.name, scalar, variable.name,
+                          lambda _, lane=lane: [lane])
+            yes, no = (stored(place, "=", self.value(scalar, 0)) for _ in range(2))
+            opposite = componentwise("(!{})", BOOL, lambda a: not a, test)
+            statements += [guarded(test, yes), guarded(opposite, no)] if self.rng.random() < 0.3 else [yes]
+        self.scope.append(variable)
+        return sequence(statements)
 
     def assignment(self, _: int) -> Statement:
         variable = self.writable()
@@ -175,22 +192,34 @@ class Program(Expressions):
         return Statement([f"Interlocked{name}(memory[{lane}].key, {value.text});"],
                          lambda state: store(state, "memory[lane]", [0], result.evaluate(state)))
 
+    def argument(self, parameter: Variable) -> tuple[Statement, Place]:
+        """A new variable, and all of it or a part."""
+        variable, kind = replace(parameter, name=self.name("a")), parameter.type
+        if not kind or parameter.length or self.rng.random() < 0.5:
+            return self.declare(variable), Place(variable.name, kind, variable.name, lambda state: list(range(len(state[variable.name]))))
+        variable = replace(variable, type=Type(kind.scalar, self.rng.randint(kind.width, 4)), length=self.rng.choice([0, 2]))
+        statement = self.declare(variable)
+        return statement, next(place for place in iter(lambda: self.place(variable), None) if place.type == kind)
+
     def call(self, depth: int) -> Statement:
         if not self.functions or not self.calls_left:
             return self.record(depth)
         self.calls_left -= 1
         callee = self.rng.choice(self.functions)
-        # Each argument is a new variable, so no two alias, and no order of evaluation matters.
-        arguments = [replace(each, name=self.name("a")) for _, each in callee.parameters]
-        setup = [self.declare(argument) for argument in arguments]
+        # Each argument is in a new variable, so no two alias, and no order of evaluation matters.
+        setup, arguments = zip(*(self.argument(parameter) for _, parameter in callee.parameters))
 
         def evaluate(state: State) -> list[int]:
             inner = {name: state[name] for name in ["trace", *(each.name for each in GLOBALS)]}
-            for (direction, parameter), argument in zip(callee.parameters, arguments):
-                inner[parameter.name] = state[argument.name] if direction else list(state[argument.name])
-            return list(callee.body.execute(inner))
+            components = [argument.components(state) for argument in arguments]
+            inner |= {parameter.name: argument.load(state) for (_, parameter), argument in zip(callee.parameters, arguments)}
+            result = list(callee.body.execute(inner))
+            for (direction, parameter), argument, indices in zip(callee.parameters, arguments, components):
+                if direction:
+                    store(state, argument.variable, indices, inner[parameter.name])
+            return result
 
-        value = Expression(f"{callee.name}({', '.join(each.name for each in arguments)})", evaluate)
+        value = Expression(f"{callee.name}({', '.join(each.text for each in arguments)})", evaluate)
         if self.rng.random() < 0.25:
             test, call, other = self.value(BOOL, 1), value, self.value(callee.result, 0)
             value = Expression(f"{test.text} ? {call.text} : {other.text}",
@@ -294,7 +323,8 @@ class Program(Expressions):
                             sequence([*statements, Statement([f"return {value.text};"], value.evaluate)]))
         self.functions.append(function)
         signature = ", ".join(direction + variable.declaration() for direction, variable in parameters)
-        return [f"{function.result} {function.name}({signature})", *braced(function.body), ""]
+        hint = "[noinline] " * (self.rng.random() < 0.15)
+        return [f"{hint}{function.result} {function.name}({signature})", *braced(function.body), ""]
 
     def numbers(self, count: int) -> list[int]:
         return [self.rng.getrandbits(self.rng.choice([2, 8, 32])) for _ in range(count)]
