@@ -78,6 +78,8 @@ class Command(unittest.TestCase):
             (kernel("%x = addrspacecast ptr addrspace(1) %p to ptr addrspace(3)\nstore i8 0, ptr addrspace(3) %x"), "address space 1 to 3"),
             (kernel("store i32 %late, ptr addrspace(1) %p"), "'%late' is never defined"),
             (kernel("%x = add i32 1, 2.0"), "expected an integer"),
+            (kernel("%x = getelementptr {i8, [0 x i8]}, ptr addrspace(1) %p, i32 0, i1 1, i32 2"), "is not an i32"),
+            (kernel("%x = getelementptr {i8, i8, i8}, ptr addrspace(1) %p, i32 0, i2 2"), "is not an i32"),
             (b'target triple = "x86_64-linux-gnu"', "x86_64"),
             (tools.kiln(EMPTY), "-r translates"),
         ]:

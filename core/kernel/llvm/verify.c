@@ -16,6 +16,8 @@ static LlType *indexed_type(LlModule *module, const LlValue *value, LlType *type
 {
     for (uint32_t i = first; i < value->operand_count; i++) {
         const LlValue *index = value->operands[i];
+        if (value->op == LL_GETELEMENTPTR && type->kind == LL_TYPE_STRUCT)
+            require(module, value, index->type->bits == 32, "an index into a struct is not an i32");
         if (value->op == LL_GETELEMENTPTR && (type->kind == LL_TYPE_ARRAY || type->kind == LL_TYPE_VECTOR))
             type = type->element;
         else
