@@ -102,9 +102,11 @@ void ir_type_set_fields(IrModule *module, IrType *type, IrField *fields, uint32_
     (void)module;
     type->fields = fields;
     type->count = count;
-    type->holds_handles = false;
-    for (uint32_t i = 0; i < count; i++)
+    type->holds_handles = type->holds_addresses = false;
+    for (uint32_t i = 0; i < count; i++) {
         type->holds_handles |= ir_type_holds_handles(fields[i].type);
+        type->holds_addresses |= ir_type_holds_addresses(fields[i].type);
+    }
 }
 
 const IrType *ir_type_member(IrModule *module, const IrType *composite, uint32_t index)
@@ -133,9 +135,14 @@ bool ir_type_is_handle(const IrType *type)
 
 bool ir_type_holds_handles(const IrType *type)
 {
-    while (type->kind == IR_TYPE_ARRAY)
-        type = type->element;
+    type = ir_type_without_arrays(type);
     return type->holds_handles || ir_type_is_handle(type);
+}
+
+bool ir_type_holds_addresses(const IrType *type)
+{
+    type = ir_type_without_arrays(type);
+    return type->holds_addresses || type->kind == IR_TYPE_ADDRESS;
 }
 
 bool ir_type_is_numeric(const IrType *type)

@@ -114,7 +114,7 @@ struct IrType {
     IrField *fields;
     const Annotation *annotations;
     const IrType *differential; // NULL if it is not differentiable
-    bool holds_handles;
+    bool holds_handles, holds_addresses;
 
     const IrType *place; // remembers ir_type_place
 };
@@ -135,8 +135,16 @@ const IrType *ir_type_member(IrModule *module, const IrType *composite, uint32_t
 const IrType *ir_type_with_scalar(IrModule *module, const IrType *numeric, Scalar scalar);
 uint32_t ir_type_width(const IrType *scalar_or_vector);
 bool ir_type_is_handle(const IrType *type);
-bool ir_type_holds_handles(const IrType *type);                           // is one, or has one inside
+bool ir_type_holds_handles(const IrType *type); // is one, or has one inside
+bool ir_type_holds_addresses(const IrType *type);
 bool ir_type_is_numeric(const IrType *type);                              // a scalar, vector or matrix
 const IrType *ir_type_differential(IrModule *module, const IrType *type); // NULL if it has none
+
+static inline const IrType *ir_type_without_arrays(const IrType *type)
+{
+    while (type->kind == IR_TYPE_ARRAY)
+        type = type->element;
+    return type;
+}
 
 #endif

@@ -364,9 +364,7 @@ static const char register_classes[] = {0, 'b', 's', 't', 'u'};
 
 static bool slang_takes_register(ProgramLayout *program, const Slot *slot, const Register *stated)
 {
-    const IrType *type = slot->type;
-    while (type->kind == IR_TYPE_ARRAY)
-        type = type->element;
+    const IrType *type = ir_type_without_arrays(slot->type);
     int32_t shift;
     bool lacks_shift = program->options->register_shifts.count && stated->class &&
                        !options_find_shift(program->options, stated->class, stated->space, &shift);

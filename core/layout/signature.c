@@ -189,8 +189,7 @@ static void assign_locations(Signature *signature)
 
 static bool needs_flat(const IrType *type)
 {
-    while (type->kind == IR_TYPE_ARRAY)
-        type = type->element;
+    type = ir_type_without_arrays(type);
     return type->kind == IR_TYPE_ADDRESS || !scalar_is_float(type->scalar) || type->scalar == SCALAR_F64;
 }
 

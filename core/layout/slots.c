@@ -13,8 +13,7 @@ bool is_resource_type(const IrType *type)
 
 bool has_resources(const IrType *type)
 {
-    while (type->kind == IR_TYPE_ARRAY)
-        type = type->element;
+    type = ir_type_without_arrays(type);
     if (type->kind != IR_TYPE_STRUCT)
         return is_resource_type(type);
     for (uint32_t i = 0; type->holds_handles && i < type->count; i++) {
@@ -26,8 +25,7 @@ bool has_resources(const IrType *type)
 
 static bool is_empty(const IrType *type)
 {
-    while (type->kind == IR_TYPE_ARRAY)
-        type = type->element;
+    type = ir_type_without_arrays(type);
     if (type->kind != IR_TYPE_STRUCT)
         return type->kind == IR_TYPE_VOID;
     for (uint32_t i = 0; i < type->count; i++) {
@@ -154,9 +152,7 @@ static bool is_spread(const ProgramLayout *program, const Slot *slot)
 {
     if (program->is_slang || !slot->type->count)
         return false;
-    const IrType *element = slot->type;
-    while (element->kind == IR_TYPE_ARRAY)
-        element = element->element;
+    const IrType *element = ir_type_without_arrays(slot->type);
     return element->kind == IR_TYPE_STRUCT || program->options->flatten_resource_arrays;
 }
 
@@ -236,8 +232,7 @@ static void fill_block(ProgramLayout *program, Slot *slot)
 // slangc's modules hold a matrix of integers or bools row by row, whatever order is asked for.
 static IrMatrixOrder order_of(const ProgramLayout *program, const IrType *type, IrMatrixOrder asked)
 {
-    while (type->kind == IR_TYPE_ARRAY)
-        type = type->element;
+    type = ir_type_without_arrays(type);
     bool is_forced = program->is_slang && type->kind == IR_TYPE_MATRIX && !scalar_is_float(type->scalar);
     return is_forced ? IR_ORDER_ROW_MAJOR : asked;
 }

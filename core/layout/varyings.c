@@ -47,13 +47,6 @@ uint32_t varying_scalar_count(const IrType *type)
     return type->kind == IR_TYPE_VECTOR ? type->count : 1;
 }
 
-static const IrType *innermost(const IrType *type)
-{
-    while (type->kind == IR_TYPE_ARRAY)
-        type = type->element;
-    return type;
-}
-
 static Numbering *read_semantic(Arena *arena, const Name *text)
 {
     char *name = arena_string(arena, text->text, text->length);
@@ -130,7 +123,7 @@ static void check_builtin_type(const Signature *signature, const Varying *varyin
 {
     const ProgramLayout *program = signature->program;
     const SystemValue *system = varying->system;
-    const IrType *type = varying->type, *inner = innermost(type);
+    const IrType *type = varying->type, *inner = ir_type_without_arrays(type);
     bool fits = inner->kind == IR_TYPE_SCALAR || inner->kind == IR_TYPE_VECTOR;
     if (fits && (system->flags & SYSTEM_PACKED))
         fits = scalar_is_float(inner->scalar);
@@ -241,7 +234,7 @@ static bool is_whole(const Signature *signature, const IrType *type)
 {
     if (type->kind != IR_TYPE_ARRAY && type->kind != IR_TYPE_MATRIX)
         return true;
-    const IrType *inner = innermost(type);
+    const IrType *inner = ir_type_without_arrays(type);
     if (signature->program->is_wgsl || signature->program->options->pack_signature ||
         !ir_type_is_numeric(inner) || inner->scalar == SCALAR_BOOL)
         return false;
@@ -286,7 +279,7 @@ static void declare_members(Signature *signature, Varying *varying, Inherited in
 // What keeps a type from passing between stages, or NULL.
 static const char *flaw_of(const IrType *type)
 {
-    const IrType *inner = innermost(type);
+    const IrType *inner = ir_type_without_arrays(type);
     if (type->kind == IR_TYPE_ARRAY && !type->count)
         return "an array of unknown size";
     if (type->role >= IR_ROLE_MESH_VERTICES && type->role <= IR_ROLE_MESH_PRIMITIVES)
@@ -341,7 +334,7 @@ static Varying *declare(Signature *signature, const IrField *source, Inherited i
         varying->vertices = declare(signature, &vertex, inherited);
         return varying;
     }
-    bool is_struct = innermost(varying->type)->kind == IR_TYPE_STRUCT;
+    bool is_struct = ir_type_without_arrays(varying->type)->kind == IR_TYPE_STRUCT;
     if (inherited.builtin || inherited.semantic)
         varying->loc = inherited.builtin ? inherited.builtin->loc : inherited.semantic->loc;
     if (!is_struct) {

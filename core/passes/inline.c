@@ -3,6 +3,7 @@
 // once is moved instead.
 
 #include "core/ir/clone.h"
+#include "core/ir/image_operands.h"
 #include "core/options/options.h"
 #include "core/passes/analysis.h"
 
@@ -39,12 +40,19 @@ static void add_facts(Inliner *in, IrRef function, uint32_t facts)
 // Whether it may be valid only for the caller's arguments, as when a texture's offset must be a constant.
 static bool depends_on_arguments(const IrModule *module, IrRef ref)
 {
-    enum { SAMPLE_OFFSET = 8, GATHER_OFFSET = 5 };
+
     IrOp op = ir_op(module, ref);
     if (op != IR_IMAGE_SAMPLE && op != IR_IMAGE_GATHER)
         return op == IR_REQUIRE;
     IrRef offset = ir_operand(module, ref, op == IR_IMAGE_SAMPLE ? SAMPLE_OFFSET : GATHER_OFFSET);
     return offset && !ir_is_constant(module, offset);
+}
+
+// Layout resolves these for one entry point, so several cannot share a function that has them.
+static bool depends_on_entry_point(const IrModule *module, const IrInst *inst)
+{
+    return module->entry_points.count > 1 && (inst->op == IR_BUILTIN || inst->op == IR_STAGE_VARIABLE ||
+                                              (inst->type && inst->type->access == IR_ACCESS_ORDERED));
 }
 
 static void survey(void *context, IrRef ref)
@@ -67,7 +75,7 @@ static void survey(void *context, IrRef ref)
         VEC_PUSH(module->arena, &in->calls, in->surveyed);
         VEC_PUSH(module->arena, &in->calls, ir_operand(module, ref, 0));
     }
-    if (depends_on_arguments(module, ref))
+    if (depends_on_arguments(module, ref) || depends_on_entry_point(module, inst))
         add_facts(in, in->surveyed, FACT_NEEDS_CALLER);
 }
 

@@ -238,7 +238,7 @@ static void read_operands(Assembler *a, const SpirvEntry *entry, uint32_t first)
 static bool is_shared_definition(const SpirvEntry *entry)
 {
     const char *name = spirv_entry_name(entry);
-    return (strncmp(name, "OpType", strlen("OpType")) == 0 && entry->value != SpvOpTypeForwardPointer) ||
+    return strncmp(name, "OpType", strlen("OpType")) == 0 ||
            strncmp(name, "OpConstant", strlen("OpConstant")) == 0;
 }
 
@@ -329,7 +329,7 @@ static void place_instruction(Assembler *a, SpvOp op, const SpirvEntry *entry)
         a->words = (WordVec){0};
     } else if (op == SpvOpDecorate && a->words.items[1] == SpvDecorationNonUniform) {
         emit_non_uniform(e, a->words.items[0]);
-    } else if (entry && is_shared_definition(entry)) {
+    } else if (entry && a->result && is_shared_definition(entry)) {
         define_shared(a, op);
     } else {
         write_instruction(a, op);

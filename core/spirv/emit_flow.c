@@ -38,11 +38,27 @@ static SpirvId name_function(Emitter *e, IrRef function)
     return e->values[function].id;
 }
 
-// A null address is made where it is used, because OpConstantNull cannot have that type.
-static SpirvId null_address(Emitter *e, const IrType *type)
+// No constant of SPIR-V can hold an address, so one that does is built where it is used.
+static SpirvId build_zero(Emitter *e, const IrType *type)
 {
-    SpirvId zero = emit_number(e, ir_type_scalar(e->module, SCALAR_U64), 0);
-    return spirv_op(e->b, SpvOpConvertUToPtr, emit_type(e, type), &zero, 1);
+    if (!ir_type_holds_addresses(type))
+        return spirv_constant(e->b, SpvOpConstantNull, emit_type(e, type), NULL, 0);
+    if (type->kind == IR_TYPE_ADDRESS) {
+        SpirvId zero = emit_number(e, ir_type_scalar(e->module, SCALAR_U64), 0);
+        return spirv_op(e->b, SpvOpConvertUToPtr, emit_type(e, type), &zero, 1);
+    }
+    SpirvId *members = ARENA_ARRAY(e->arena, SpirvId, type->count);
+    for (uint32_t i = 0; i < type->count; i++)
+        members[i] =
+            i && type->kind == IR_TYPE_ARRAY ? members[0] : build_zero(e, ir_type_member(e->module, type, i));
+    return spirv_op(e->b, SpvOpCompositeConstruct, emit_type(e, type), members, type->count);
+}
+
+static SpirvId build_composite(Emitter *e, IrRef ref)
+{
+    const IrInst *inst = ir_inst(e->module, ref);
+    const SpirvId *members = emit_operands(e, ref, 0);
+    return spirv_op(e->b, SpvOpCompositeConstruct, emit_type(e, inst->type), members, inst->count);
 }
 
 SpirvId emit_value(Emitter *e, IrRef ref)
@@ -62,8 +78,8 @@ SpirvId emit_value(Emitter *e, IrRef ref)
             *value = (EmittedValue){emit_access(e, ref), e->label};
         return value->id;
     default:
-        if (inst->op == IR_ZERO && inst->type->kind == IR_TYPE_ADDRESS)
-            return null_address(e, inst->type);
+        if ((inst->op == IR_ZERO || inst->op == IR_COMPOSITE) && ir_type_holds_addresses(inst->type))
+            return inst->op == IR_ZERO ? build_zero(e, inst->type) : build_composite(e, ref);
         if (!value->id)
             value->id = emit_constant(e, ref);
         return value->id;

@@ -108,8 +108,7 @@ static void decorate_variable(Emitter *e, SpirvId id, const IrGlobal *global, co
     for (uint32_t i = 0; i < global->decorations.count; i++)
         decorate(e, id, &global->decorations.items[i]);
 
-    while (content->kind == IR_TYPE_ARRAY)
-        content = content->element;
+    content = ir_type_without_arrays(content);
     if (content->kind == IR_TYPE_IMAGE && content->access == IR_ACCESS_WRITE &&
         !emit_has_decoration(global, SpvDecorationNonReadable))
         spirv_decorate(e->b, id, SPIRV_WORDS(SpvDecorationNonReadable));
@@ -117,8 +116,7 @@ static void decorate_variable(Emitter *e, SpirvId id, const IrGlobal *global, co
 
 static uint32_t narrow_widths(const IrType *type)
 {
-    while (type->kind == IR_TYPE_ARRAY)
-        type = type->element;
+    type = ir_type_without_arrays(type);
     if (type->kind >= IR_TYPE_SCALAR && type->kind <= IR_TYPE_MATRIX)
         return scalar_bits(type->scalar) == 8    ? HOLDS_8_BITS
                : scalar_bits(type->scalar) == 16 ? HOLDS_16_BITS

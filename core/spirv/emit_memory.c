@@ -4,8 +4,7 @@
 
 void emit_aliasing(Emitter *e, SpirvId variable, const IrType *content)
 {
-    while (content->kind == IR_TYPE_ARRAY)
-        content = content->element;
+    content = ir_type_without_arrays(content);
     if (content->kind == IR_TYPE_ADDRESS)
         spirv_decorate(e->b, variable, SPIRV_WORDS(SpvDecorationAliasedPointer));
 }

@@ -258,10 +258,54 @@ SpirvId emit_instruction(Emitter *e, IrRef ref)
     return id;
 }
 
+// Operations on specialization constants, which the legalizing passes do not reach
+
+static SpirvId specialized_mask(Emitter *e, const IrType *type, SpirvId value, uint64_t mask)
+{
+    return spirv_constant(e->b, SpvOpSpecConstantOp, emit_type(e, type),
+                          SPIRV_WORDS(SpvOpBitwiseAnd, value, emit_bits(e, type, mask)));
+}
+
+// Before SPIR-V 1.4, OpSConvert is the only way to change a width.
+static SpirvId specialized_conversion(Emitter *e, IrRef ref)
+{
+    const IrType *type = ir_type_of(e->module, ref);
+    Scalar from = operand_type(e, ref, 0)->scalar;
+    if (!scalar_is_integer(from) || !scalar_is_integer(type->scalar) ||
+        scalar_bits(from) == scalar_bits(type->scalar))
+        return emit_convert(e, ref);
+    SpirvId value = compute(e, ref, SpvOpSConvert, SPIRV_WORDS(emit_operand(e, ref, 0)));
+    if (scalar_is_signed(from) || scalar_bits(from) > scalar_bits(type->scalar))
+        return value;
+    return specialized_mask(e, type, value, (1ULL << scalar_bits(from)) - 1);
+}
+
+static SpirvId specialized_operation(Emitter *e, IrRef ref, IrOp op)
+{
+    const IrType *type = ir_type_of(e->module, ref);
+    if (op == IR_CONVERT)
+        return specialized_conversion(e, ref);
+    if ((op == IR_SHIFT_LEFT || op == IR_SHIFT_RIGHT) && !e->compile->dialect->is_slang) {
+        SpirvId *operands = emit_operands(e, ref, 0);
+        operands[1] =
+            specialized_mask(e, operand_type(e, ref, 1), operands[1], scalar_bits(type->scalar) - 1);
+        return compute(e, ref, emit_form(e, op, type->scalar), operands, 2);
+    }
+    if (op == IR_SELECT && type->kind == IR_TYPE_VECTOR && operand_type(e, ref, 0)->kind == IR_TYPE_SCALAR) {
+        SpirvId *operands = emit_operands(e, ref, 0), condition = operands[0];
+        operands[0] =
+            spirv_constant(e->b, SpvOpSpecConstantComposite, emit_scalar_type(e, SCALAR_BOOL, type->count),
+                           (SpirvId[]){condition, condition, condition, condition}, type->count);
+        return compute(e, ref, SpvOpSelect, operands, 3);
+    }
+    return emit_operation(e, ref, op);
+}
+
 SpirvId emit_specialized(Emitter *e, IrRef constant)
 {
     compile_enter(e->compile, e->loc);
-    SpirvId id = emit_operation(e, constant, (IrOp)ir_inst(e->module, constant)->bits);
+    SpirvId id = specialized_operation(e, constant, (IrOp)ir_inst(e->module, constant)->bits);
+
     compile_leave(e->compile);
     return id;
 }

@@ -204,15 +204,20 @@ static SpirvId scalar_constant(Emitter *e, Scalar scalar, uint64_t bits)
     return spirv_constant_bits(e->b, type, width, bits);
 }
 
-SpirvId emit_number(Emitter *e, const IrType *numeric, uint32_t zero_or_one)
+SpirvId emit_bits(Emitter *e, const IrType *numeric, uint64_t bits)
 {
-    static const uint64_t float_ones[] = {0x3C00, 0x3F800000, 0x3FF0000000000000};
-    uint64_t one = scalar_is_float(numeric->scalar) ? float_ones[numeric->scalar - SCALAR_F16] : 1;
-    SpirvId id = scalar_constant(e, numeric->scalar, one * zero_or_one);
+    SpirvId id = scalar_constant(e, numeric->scalar, bits);
     if (numeric->kind == IR_TYPE_SCALAR)
         return id;
     return spirv_constant(e->b, SpvOpConstantComposite, emit_type(e, numeric), (SpirvId[]){id, id, id, id},
                           numeric->count);
+}
+
+SpirvId emit_number(Emitter *e, const IrType *numeric, uint32_t zero_or_one)
+{
+    static const uint64_t float_ones[] = {0x3C00, 0x3F800000, 0x3FF0000000000000};
+    uint64_t one = scalar_is_float(numeric->scalar) ? float_ones[numeric->scalar - SCALAR_F16] : 1;
+    return emit_bits(e, numeric, one * zero_or_one);
 }
 
 static SpirvId composite_constant(Emitter *e, IrRef ref)

@@ -79,6 +79,7 @@ SpirvId emit_type(Emitter *e, const IrType *type);
 SpirvId emit_scalar_type(Emitter *e, Scalar scalar, uint32_t width);
 SpirvId emit_image_type(Emitter *e, const IrType *image); // without its sampler
 SpirvId emit_constant(Emitter *e, IrRef constant);
+SpirvId emit_bits(Emitter *e, const IrType *numeric, uint64_t bits); // in each component
 SpirvId emit_number(Emitter *e, const IrType *numeric, uint32_t zero_or_one);
 void emit_name(Emitter *e, SpirvId target, const Name *name);
 

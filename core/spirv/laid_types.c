@@ -21,16 +21,9 @@ static IrType *new_type(LaidTypes *laid, IrTypeKind kind, const Name *name, Laid
     return type;
 }
 
-static const IrType *innermost(const IrType *type)
-{
-    while (type->kind == IR_TYPE_ARRAY)
-        type = type->element;
-    return type;
-}
-
 static LaidMember describe_member(LaidTypes *laid, const IrType *type, IrLayoutRule rule, IrMatrixOrder order)
 {
-    type = innermost(type);
+    type = ir_type_without_arrays(type);
     if (type->kind != IR_TYPE_MATRIX || !scalar_is_float(type->scalar))
         return (LaidMember){0};
     return (LaidMember){.matrix_stride = memory_layout(&laid->layouts, type, rule, order)->stride,
@@ -108,7 +101,7 @@ static const IrType *make_twin(LaidTypes *laid, const IrType *type, IrLayoutRule
 // `variant` tells apart the blocks and wrappers of one type; it is 0 for the type as a member.
 static uint64_t twin_key(const IrType *type, IrLayoutRule rule, IrMatrixOrder order, uint32_t variant)
 {
-    if (innermost(type)->kind != IR_TYPE_MATRIX)
+    if (ir_type_without_arrays(type)->kind != IR_TYPE_MATRIX)
         order = IR_ORDER_DEFAULT;
     return (uint64_t)type->id << 32 | variant << 16 | (uint32_t)rule << 8 | order;
 }
@@ -156,7 +149,7 @@ static const IrType *lay_out_root(LaidTypes *laid, const IrType *content, IrLayo
 static const Name *block_name(const LaidTypes *laid, const IrType *content, const IrGlobal *buffer)
 {
     Compile *compile = laid->module->compile;
-    const Name *element = innermost(content)->name;
+    const Name *element = ir_type_without_arrays(content)->name;
     if (compile->dialect->is_slang)
         return NULL;
     const char *kind = element && element == buffer->name        ? ""

@@ -5,6 +5,7 @@
 #define KILN_SPIRV_LEGALIZE_H
 
 #include "core/ir/builder.h"
+#include "core/ir/image_operands.h"
 #include "core/spirv/laid_types.h"
 
 void spirv_legalize_addresses(IrModule *module);
@@ -21,22 +22,6 @@ static inline void spirv_walk_functions(IrModule *module, void (*visit)(void *co
     for (uint32_t i = 0; i < module->functions.count; i++)
         ir_walk(module, ir_inst(module, module->functions.items[i])->function->body, visit, context);
 }
-
-// Where the optional operands of image instructions stand.
-enum { IMAGE_OPERAND, SAMPLER_OPERAND, SAMPLED_COORDINATE, SAMPLED_REFERENCE };
-enum {
-    SAMPLE_BIAS = 4,
-    SAMPLE_LEVEL,
-    SAMPLE_DDX,
-    SAMPLE_DDY,
-    SAMPLE_OFFSET,
-    SAMPLE_LEAST_LEVEL,
-    SAMPLE_STATUS
-};
-enum { GATHER_COMPONENT = 4, GATHER_OFFSET, GATHER_STATUS };
-enum { LOAD_COORDINATE = 1, LOAD_LEVEL, LOAD_SAMPLE, LOAD_OFFSET, LOAD_STATUS };
-enum { STORE_COORDINATE = 1, STORE_VALUE, STORE_SAMPLE };
-enum { TEXEL_COORDINATE = 1, TEXEL_SAMPLE };
 
 // The scalar that Vulkan reads and writes an image's texels as.
 Scalar spirv_sampled_scalar(const IrType *image);

@@ -41,8 +41,30 @@ static void visit(void *context, IrRef ref)
         ir_replace(b->module, ref, place);
 }
 
+// An initializer must be a constant, and no constant holds an address.
+static void initialize_in_code(IrModule *module, IrRef ref)
+{
+    IrGlobal *global = ir_inst(module, ref)->global;
+    if (!module->entry_points.count)
+        report_error(module->compile, ir_inst(module, ref)->loc, CODE_UNSUPPORTED,
+                     "a static variable that holds a pointer needs an entry point to initialize it");
+    IrBuilder b = {.module = module};
+    VEC_EACH (entry, &module->entry_points) {
+        ir_insert_at_start(&b, ir_inst(module, (*entry)->function)->function->body);
+        ir_store(&b, ref, ir_resolve(module, global->initializer));
+    }
+    global->initializer = IR_NONE;
+    global->is_constant = false;
+}
+
 void spirv_legalize_addresses(IrModule *module)
 {
+    VEC_EACH (ref, &module->globals) {
+        const IrInst *inst = ir_inst(module, *ref);
+        if (inst->op == IR_GLOBAL && inst->global->initializer &&
+            ir_type_holds_addresses(inst->type->element))
+            initialize_in_code(module, *ref);
+    }
     if (ir_module_has(module, IR_ADDRESS_OF))
         spirv_walk_functions(module, visit, &(IrBuilder){.module = module});
 }

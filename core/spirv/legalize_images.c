@@ -176,6 +176,24 @@ static void legalize_place_user(IrBuilder *b, IrRef ref)
     }
 }
 
+// The read stores its status itself, so that goes to a local, and from there to wherever it belongs.
+static void receive_status(IrBuilder *b, IrRef ref, uint32_t index)
+{
+    IrModule *m = b->module;
+    IrRef place = ir_operand(m, ref, index);
+    if (!place || ir_op(m, place) == IR_LOCAL)
+        return;
+    ir_insert_before(b, ref);
+    IrRef local = ir_local(b, ir_type_of(m, place)->element, NULL);
+    ir_set_operand(m, ref, index, local);
+    ir_insert_after(b, ref);
+    IrRef status = ir_load(b, local);
+    if (ir_op(m, ir_place_root(m, place)) == IR_IMAGE_TEXEL)
+        store_texel(b, place, status);
+    else
+        ir_store(b, place, status);
+}
+
 static void visit(void *context, IrRef ref)
 {
     IrBuilder *b = context;
@@ -184,12 +202,17 @@ static void visit(void *context, IrRef ref)
     case IR_LOAD:
     case IR_STORE: legalize_place_user(b, ref); break;
     case IR_IMAGE_STORE: widen_store(b, ref); break;
-    case IR_IMAGE_SAMPLE: widen_read(b, ref); break;
+    case IR_IMAGE_SAMPLE:
+        receive_status(b, ref, SAMPLE_STATUS);
+        widen_read(b, ref);
+        break;
     case IR_IMAGE_LOAD:
+        receive_status(b, ref, LOAD_STATUS);
         fold_load_offset(b, ref);
         widen_read(b, ref);
         break;
     case IR_IMAGE_GATHER:
+        receive_status(b, ref, GATHER_STATUS);
         if (!split_gather(b, ref))
             widen_read(b, ref);
         break;

@@ -1,5 +1,6 @@
 // Vulkan wants NonUniform on the very operand that reaches a resource: the pointer, or the image. So the
-// mark spreads from NonUniformResourceIndex through arithmetic and accesses to the loads of handles.
+// mark spreads from NonUniformResourceIndex through arithmetic, branches and accesses to the loads of
+// handles.
 
 #include "core/spirv/legalize.h"
 
@@ -12,12 +13,23 @@ static bool passes_mark_on(const IrModule *m, IrRef ref)
            op == IR_EXTRACT || ir_op_traits(op) & IR_TRAIT_EACH;
 }
 
+static void mark_results(IrModule *m, IrRef exit)
+{
+    IrRef result = ir_operand(m, exit, 0);
+    for (uint32_t i = 1; i < ir_inst(m, exit)->count; i++) {
+        result = ir_next(m, result);
+        ir_inst(m, result)->flags |= ir_inst(m, ir_operand(m, exit, i))->flags & IR_FLAG_NON_UNIFORM;
+    }
+}
+
 static void visit(void *context, IrRef ref)
 {
     IrModule *m = context;
     IrInst *inst = ir_inst(m, ref);
     if (inst->op == IR_NON_UNIFORM)
         inst->flags |= IR_FLAG_NON_UNIFORM;
+    if (inst->op == IR_EXIT)
+        mark_results(m, ref);
     if (!passes_mark_on(m, ref))
         return;
     for (uint32_t i = 0; i < inst->count; i++)

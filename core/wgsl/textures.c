@@ -1,26 +1,11 @@
 // A WGSL texture's type says whether it holds depths, and a storage texture's says its format and access.
 // Infer those from use, then turn each image operation into the built-in function that has its operands.
 
+#include "core/ir/image_operands.h"
 #include "core/wgsl/formats.h"
 #include "core/wgsl/legalize.h"
 
 enum { USE_COMPARE = 1, USE_READ = 2, USE_WRITE = 4, USE_FILTER = 8 };
-
-// The operands of IR_IMAGE_SAMPLE and IR_IMAGE_GATHER.
-enum {
-    IMAGE,
-    SAMPLER,
-    COORDINATE,
-    REFERENCE,
-    BIAS,
-    LEVEL,
-    GRADIENT_X,
-    GRADIENT_Y,
-    OFFSET,
-    LEAST_LEVEL,
-    STATUS
-};
-enum { GATHER_COMPONENT = 4, GATHER_OFFSET, GATHER_STATUS };
 
 typedef struct Arguments {
     IrRef items[8];
@@ -36,7 +21,7 @@ static void add(Arguments *arguments, IrRef value)
 // The variable that an image operation works on.
 static IrRef texture_of(const IrModule *module, IrRef ref)
 {
-    return ir_operand(module, ir_operand(module, ref, IMAGE), 0);
+    return ir_operand(module, ir_operand(module, ref, IMAGE_OPERAND), 0);
 }
 
 static const IrType *texture_type(const IrModule *module, IrRef ref)
@@ -95,9 +80,9 @@ static void note_use(Wgsl *w, IrRef ref)
         add_use(w, texture_of(module, ref), op == IR_IMAGE_LOAD ? USE_READ : USE_WRITE);
     if (op != IR_IMAGE_SAMPLE && op != IR_IMAGE_GATHER)
         return;
-    uint32_t use = ir_operand(module, ref, REFERENCE) ? USE_COMPARE : USE_FILTER;
+    uint32_t use = ir_operand(module, ref, SAMPLED_REFERENCE) ? USE_COMPARE : USE_FILTER;
     add_use(w, texture_of(module, ref), use);
-    add_use(w, ir_operand(module, ir_operand(module, ref, SAMPLER), 0), use);
+    add_use(w, ir_operand(module, ir_operand(module, ref, SAMPLER_OPERAND), 0), use);
 }
 
 // The sampler that was split from a combined image does not say by its type whether it compares.
@@ -201,7 +186,7 @@ static IrRef offset_at_level_zero(Wgsl *w, IrRef ref, IrRef *offset)
 {
     if (!*offset || is_legal_offset(w, *offset))
         return IR_NONE;
-    IrRef image = ir_operand(w->module, ref, IMAGE);
+    IrRef image = ir_operand(w->module, ref, IMAGE_OPERAND);
     const IrType *type = ir_type_with_scalar(w->module, ir_type_of(w->module, *offset), SCALAR_U32);
     IrRef size = ir_convert(w->b, wgsl_native(w, "textureDimensions", type, &image, 1, true), SCALAR_F32);
     IrRef shift = ir_binary(w->b, IR_DIVIDE, ir_convert(w->b, *offset, SCALAR_F32), size);
@@ -253,14 +238,14 @@ static void report_resident(Wgsl *w, IrRef status)
 static const char *missing_sampling(const IrModule *module, IrRef ref, IrRef level)
 {
     const IrType *texture = texture_type(module, ref);
-    bool adjusts = ir_operand(module, ref, BIAS) || ir_operand(module, ref, GRADIENT_X);
-    if (ir_operand(module, ref, LEAST_LEVEL))
+    bool adjusts = ir_operand(module, ref, SAMPLE_BIAS) || ir_operand(module, ref, SAMPLE_DDX);
+    if (ir_operand(module, ref, SAMPLE_LEAST_LEVEL))
         return "clamp on the level of detail";
     if (texture->element->scalar != SCALAR_F32)
         return "sampling of integer textures";
     if (adjusts && (texture->comparison || texture->dimension == IR_DIM_1D))
         return "bias or gradients for depth and one-dimensional textures";
-    if (ir_operand(module, ref, REFERENCE) && level && !ir_is_number(module, level, 0))
+    if (ir_operand(module, ref, SAMPLED_REFERENCE) && level && !ir_is_number(module, level, 0))
         return "comparison sampling at a level other than 0";
     return NULL;
 }
@@ -269,24 +254,25 @@ static void legalize_sample(Wgsl *w, IrRef ref)
 {
     IrModule *module = w->module;
     const IrType *texture = texture_type(module, ref);
-    IrRef reference = ir_operand(module, ref, REFERENCE);
-    IrRef bias = ir_operand(module, ref, BIAS);
-    IrRef level = ir_operand(module, ref, LEVEL);
-    IrRef gradient = ir_operand(module, ref, GRADIENT_X);
+    IrRef reference = ir_operand(module, ref, SAMPLED_REFERENCE);
+    IrRef bias = ir_operand(module, ref, SAMPLE_BIAS);
+    IrRef level = ir_operand(module, ref, SAMPLE_LEVEL);
+    IrRef gradient = ir_operand(module, ref, SAMPLE_DDX);
     if (!level && !gradient && ir_table_get(&w->stages, w->function) != FRAGMENT) {
         if (bias || ir_table_get(&w->stages, w->function) & FRAGMENT)
             wgsl_refuse(w, ref, "implicit level of detail outside a fragment shader");
         level = ir_number(module, ir_type_scalar(module, SCALAR_F32), 0);
     }
-    report_resident(w, ir_operand(module, ref, STATUS));
+    report_resident(w, ir_operand(module, ref, SAMPLE_STATUS));
     const char *missing = missing_sampling(module, ref, level);
     if (missing)
         wgsl_refuse(w, ref, missing);
 
-    Arguments arguments = {{ir_operand(module, ref, IMAGE), ir_operand(module, ref, SAMPLER)}, 2};
-    IrRef offset = ir_operand(module, ref, OFFSET);
+    Arguments arguments = {{ir_operand(module, ref, IMAGE_OPERAND), ir_operand(module, ref, SAMPLER_OPERAND)},
+                           2};
+    IrRef offset = ir_operand(module, ref, SAMPLE_OFFSET);
     IrRef shift = level && ir_is_number(module, level, 0) ? offset_at_level_zero(w, ref, &offset) : IR_NONE;
-    add_coordinate(w, &arguments, texture, ir_operand(module, ref, COORDINATE), shift);
+    add_coordinate(w, &arguments, texture, ir_operand(module, ref, SAMPLED_COORDINATE), shift);
     const char *name = "textureSample";
     if (reference) {
         name = level ? "textureSampleCompareLevel" : "textureSampleCompare";
@@ -298,7 +284,7 @@ static void legalize_sample(Wgsl *w, IrRef ref)
     } else if (gradient) {
         name = "textureSampleGrad";
         add(&arguments, gradient);
-        add(&arguments, ir_operand(module, ref, GRADIENT_Y));
+        add(&arguments, ir_operand(module, ref, SAMPLE_DDY));
     } else if (bias) {
         name = "textureSampleBias";
         add(&arguments, bias);
@@ -312,13 +298,13 @@ static IrRef gather(Wgsl *w, IrRef ref, IrRef offset)
 {
     IrModule *module = w->module;
     const IrType *texture = texture_type(module, ref);
-    IrRef reference = ir_operand(module, ref, REFERENCE);
+    IrRef reference = ir_operand(module, ref, SAMPLED_REFERENCE);
     Arguments arguments = {0};
     if (!texture->comparison)
         add(&arguments, ir_operand(module, ref, GATHER_COMPONENT));
-    add(&arguments, ir_operand(module, ref, IMAGE));
-    add(&arguments, ir_operand(module, ref, SAMPLER));
-    add_coordinate(w, &arguments, texture, ir_operand(module, ref, COORDINATE),
+    add(&arguments, ir_operand(module, ref, IMAGE_OPERAND));
+    add(&arguments, ir_operand(module, ref, SAMPLER_OPERAND));
+    add_coordinate(w, &arguments, texture, ir_operand(module, ref, SAMPLED_COORDINATE),
                    offset_at_level_zero(w, ref, &offset));
     add(&arguments, reference);
     add_offset(w, &arguments, ref, offset);
@@ -345,12 +331,12 @@ static void legalize_gather(Wgsl *w, IrRef ref)
 
 static void legalize_load(Wgsl *w, IrRef ref)
 {
-    enum { AT = 1, LOAD_LEVEL, LOAD_SAMPLE, LOAD_OFFSET, LOAD_STATUS };
     IrModule *module = w->module;
     const IrType *texture = texture_type(module, ref);
     report_resident(w, ir_operand(module, ref, LOAD_STATUS));
-    Arguments arguments = {{ir_operand(module, ref, IMAGE)}, 1};
-    add_coordinate(w, &arguments, texture, ir_operand(module, ref, AT), ir_operand(module, ref, LOAD_OFFSET));
+    Arguments arguments = {{ir_operand(module, ref, IMAGE_OPERAND)}, 1};
+    add_coordinate(w, &arguments, texture, ir_operand(module, ref, LOAD_COORDINATE),
+                   ir_operand(module, ref, LOAD_OFFSET));
     add(&arguments, ir_operand(module, ref, texture->multisampled ? LOAD_SAMPLE : LOAD_LEVEL));
     replace_with_call(w, ref, "textureLoad", &arguments);
 }
@@ -359,7 +345,7 @@ static void legalize_store(Wgsl *w, IrRef ref)
 {
     IrModule *module = w->module;
     const IrType *texture = texture_type(module, ref);
-    Arguments arguments = {{ir_operand(module, ref, IMAGE)}, 1};
+    Arguments arguments = {{ir_operand(module, ref, IMAGE_OPERAND)}, 1};
     add_coordinate(w, &arguments, texture, ir_operand(module, ref, 1), IR_NONE);
     add(&arguments, widen(w->b, ir_convert(w->b, ir_operand(module, ref, 2), texture->element->scalar), 4));
     wgsl_native(w, "textureStore", NULL, arguments.items, arguments.count, false);
@@ -368,7 +354,7 @@ static void legalize_store(Wgsl *w, IrRef ref)
 
 static IrRef query(Wgsl *w, IrRef ref, const char *name, uint32_t width, IrRef level)
 {
-    IrRef operands[] = {ir_operand(w->module, ref, IMAGE), level};
+    IrRef operands[] = {ir_operand(w->module, ref, IMAGE_OPERAND), level};
     return wgsl_native(w, name, ir_type_vector(w->module, SCALAR_U32, width), operands, level ? 2 : 1, true);
 }
 

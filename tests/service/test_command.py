@@ -78,6 +78,10 @@ class Command(Case):
         refused = self.kiln("slangc a.slang -target spirv -o a.spv -check-imports", status=255)
         self.assertIn("lib.slang:2:", refused.stderr)
 
+    def test_inline_spirv_that_is_named_like_a_type_but_defines_none(self):
+        self.write({"a.slang": "[numthreads(1, 1, 1)] void main() { spirv_asm { OpTypeStructContinuedINTEL $$uint }; }"})
+        self.kiln("slangc a.slang -target spirv -entry main -stage compute -skip-spirv-validation -o a.spv")
+
     def test_a_failure_writes_nothing(self):
         self.write({"a.slang": STAGES, "bad.hlsl": shader("\tmissing")})
         self.kiln("slangc a.slang -target spirv -entry place -o v.spv -entry absent -o f.spv", status=255)
