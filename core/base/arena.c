@@ -1,4 +1,5 @@
-// Arena chunks. Large ones are mapped from the system, which zeroes a page only when it is touched.
+// Arena chunks. Small ones come from the heap, where a long-lived program finds them again without a page
+// fault. Large ones are mapped from the system, which zeroes a page only when it is touched.
 
 #define _DEFAULT_SOURCE // MAP_ANONYMOUS, madvise
 
@@ -15,8 +16,7 @@ struct ArenaChunk {
     size_t size;
 };
 
-// The first chunk comes from the heap, so an arena that stays small costs no system call.
-enum { HEAP_CHUNK = 8 << 10, SMALL_MAPPING = 256 << 10, LARGEST_STEP = 16 << 20 };
+enum { FIRST_CHUNK = 8 << 10, SMALL_CHUNK = 256 << 10, LARGEST_STEP = 16 << 20 };
 enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
 // AddressSanitizer sees an overrun only if each allocation is a block of the heap.
@@ -44,13 +44,14 @@ static size_t arena_chunk_size(const Arena *arena, size_t needed)
 {
     if (HAS_SANITIZER)
         return needed;
-    if (!arena->expects_much && !arena->chunks && needed <= HEAP_CHUNK)
-        return HEAP_CHUNK;
-    if (!arena->expects_much && arena->reserved < 3 * SMALL_MAPPING && needed <= SMALL_MAPPING)
-        return SMALL_MAPPING;
+    if (!arena->expects_much && !arena->chunks && needed <= FIRST_CHUNK)
+        return FIRST_CHUNK;
+    if (!arena->expects_much && arena->reserved < 3 * SMALL_CHUNK && needed <= SMALL_CHUNK)
+        return SMALL_CHUNK;
     size_t step = arena->reserved < LARGEST_STEP ? arena->reserved : LARGEST_STEP;
     size_t size = round_up(step > needed ? step : needed, HUGE_PAGE);
-    return arena->limit && arena->reserved + size > arena->limit ? round_up(needed + HEAP_CHUNK, PAGE) : size;
+    return arena->limit && arena->reserved + size > arena->limit ? round_up(needed + FIRST_CHUNK, PAGE)
+                                                                 : size;
 }
 
 static char *map_pages(size_t size)
@@ -81,7 +82,7 @@ static char *map_huge_pages(size_t size)
 
 static void *arena_chunk_new(size_t size)
 {
-    if (HAS_SANITIZER || size == HEAP_CHUNK)
+    if (HAS_SANITIZER || size <= SMALL_CHUNK)
         return calloc(1, size);
     return size % HUGE_PAGE ? map_pages(size) : map_huge_pages(size);
 }
@@ -119,7 +120,7 @@ void arena_free(Arena *arena)
     arena->reserved = 0;
     while (chunk) {
         ArenaChunk *previous = chunk->previous;
-        if (HAS_SANITIZER || chunk->size == HEAP_CHUNK)
+        if (HAS_SANITIZER || chunk->size <= SMALL_CHUNK)
             free(chunk);
         else
             munmap(chunk, chunk->size);

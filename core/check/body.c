@@ -116,7 +116,12 @@ const Body *check_own_body(Checker *c, Ref function)
     Instance *instance = instance_of(c, ref);
     if (!instance->has_body) {
         instance->has_body = true;
+        uint32_t first = c->compile->diagnostics.count;
         instance->body = read_body(c, ref);
+        if (c->has_checked_inputs && !c->current)
+            check_deferred(c);
+        if (instance->is_postponed)
+            diagnostics_claim(c, first, ref.decl->body);
     }
     return instance->body;
 }

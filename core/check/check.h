@@ -4,6 +4,7 @@
 #ifndef KILN_CHECK_H
 #define KILN_CHECK_H
 
+#include "core/base/kept.h"
 #include "core/check/tree.h"
 #include "core/kiln.h"
 
@@ -25,10 +26,15 @@ typedef struct Program {
                        // follow
 } Program;
 
-// `modules` holds every module once; the first `input_count` are the request's inputs, whose bodies are all
-// checked.
-Program *check_program(Compile *compile, const KilnRequest *request, Decl *const *modules, uint32_t count,
-                       uint32_t input_count);
+typedef enum BodyOrder { BODIES_IN_SOURCE_ORDER, BODIES_POSTPONED } BodyOrder;
+
+// `modules` holds every module once; the first `input_count` are the request's inputs, whose bodies must all
+// be checked. Postponed ones wait until they are asked for, or for check_postponed.
+Program *check_program(Compile *compile, Decl *const *modules, uint32_t count, uint32_t input_count,
+                       BodyOrder order);
+
+// Stops at the first error. Otherwise it leaves the checker's warnings in source order. `kept` may be NULL.
+void check_postponed(Checker *c, Kept *kept);
 
 typedef struct Parameter {
     const Name *name;

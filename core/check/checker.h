@@ -46,7 +46,7 @@ typedef struct Instance {
     Ref resolved;
     int64_t value; // of an enum's case
     Progress initializer_progress;
-    bool has_body, has_annotations;
+    bool has_body, is_postponed, has_annotations;
 } Instance;
 
 typedef struct Extensions {
@@ -118,7 +118,6 @@ struct Checker {
     Arena *arena;
     const Options *options;
     const Dialect *dialect;
-    const KilnRequest *request;
     Decl *const *modules;
     uint32_t module_count, input_count;
     Decl *prelude; // also the scope that holds every module's top-level names
@@ -147,7 +146,12 @@ struct Checker {
     uint32_t derivatives_filed; // how many of those are in their primals' `named_by`
     DeclVec local_declarations; // those in bodies, which are checked with the rest
     VEC(PendingCheck) pending;  // generic arguments in declarations, whose constraints are checked last
-    Context *current;           // whose `where` clauses hold
+    uint32_t locals_checked, pending_checked;
+    RefVec postponed;
+    bool postpones, has_checked_inputs;
+    uint32_t first_diagnostic; // of the checker's
+    Map claimed;               // by index: diagnostics that lie in the text whose check caused them
+    Context *current;          // whose `where` clauses hold
     uint32_t substitution_depth;
     bool has_free_operators;      // the user declares some outside a type
     bool in_implicit_constructor; // one conversion calls at most one
@@ -374,6 +378,11 @@ void conformances_find(Checker *c); // those that the request lists
 const Type *check_global_generic(Checker *c, Decl *parameter);
 const Body *check_own_body(Checker *c, Ref function); // the one that is written, even for a requirement
 void check_declaration(Checker *c, Decl *decl);       // all of it: members and bodies too
+
+void check_deferred(Checker *c); // `local_declarations` and `pending`, as far as they are new
+
+// postponed.c
+void diagnostics_claim(Checker *c, uint32_t first, TokenRange range);
 
 // rules/: what a well-typed program may still not do
 void rules_check_declaration(Checker *c, Decl *decl);

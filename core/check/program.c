@@ -85,8 +85,12 @@ static void check_function(Checker *c, Ref function)
     check_signature(c, function);
     VEC_EACH (parameter, &function.decl->parameters)
         check_annotations(c, (Ref){*parameter, function.arguments, 0});
-    if (decl_has_body(function.decl))
+    if (decl_has_body(function.decl) && c->postpones && !symbol_of(c, function.decl)->per_instance) {
+        VEC_PUSH(c->arena, &c->postponed, function);
+        instance_of(c, function)->is_postponed = true;
+    } else if (decl_has_body(function.decl)) {
         check_own_body(c, function);
+    }
     derivative_check_attributes(c, function.decl);
 }
 
@@ -160,16 +164,20 @@ void check_declaration(Checker *c, Decl *decl)
     if (decl_is_aggregate(decl) && decl->kind != DECL_INTERFACE)
         witness_check_all(c, decl);
     rules_check_declaration(c, decl);
-    VEC_EACH (member, &decl->members)
+    VEC_EACH (member, &decl->members) {
+        uint32_t first = c->compile->diagnostics.count;
         check_declaration(c, *member);
+        if (c->postpones)
+            diagnostics_claim(c, first, (*member)->extent);
+    }
 }
 
-static void check_deferred(Checker *c)
+void check_deferred(Checker *c)
 {
-    for (uint32_t i = 0; i < c->local_declarations.count; i++)
-        check_declaration(c, c->local_declarations.items[i]);
-    for (uint32_t i = 0; i < c->pending.count; i++) {
-        PendingCheck pending = c->pending.items[i];
+    while (c->locals_checked < c->local_declarations.count)
+        check_declaration(c, c->local_declarations.items[c->locals_checked++]);
+    while (c->pending_checked < c->pending.count) {
+        PendingCheck pending = c->pending.items[c->pending_checked++];
         Context x;
         context_enter(&x, c, pending.context, NULL);
         const Bound *unmet = bounds_unmet(c, pending.ref);
@@ -221,11 +229,11 @@ static void find_parameters(Checker *c, Program *program)
         add_imported_parameters(c, program, c->modules[i], &seen);
 }
 
-Program *check_program(Compile *compile, const KilnRequest *request, Decl *const *modules, uint32_t count,
-                       uint32_t input_count)
+Program *check_program(Compile *compile, Decl *const *modules, uint32_t count, uint32_t input_count,
+                       BodyOrder order)
 {
     Checker *c = checker_new(compile);
-    c->request = request;
+    c->first_diagnostic = compile->diagnostics.count;
     c->modules = modules;
     c->module_count = count;
     c->input_count = input_count;
@@ -237,8 +245,10 @@ Program *check_program(Compile *compile, const KilnRequest *request, Decl *const
     }
     VEC_EACH (definition, &out_of_line)
         attach_definition(c, *definition);
+    c->postpones = order == BODIES_POSTPONED;
     for (uint32_t i = 0; i < (c->options->check_imports ? count : input_count); i++)
         check_declaration(c, modules[i]);
+    c->postpones = false;
     check_deferred(c);
 
     Program *program = ARENA_NEW(c->arena, Program);
@@ -246,5 +256,7 @@ Program *check_program(Compile *compile, const KilnRequest *request, Decl *const
     entry_points_find(c, program);
     conformances_find(c);
     find_parameters(c, program);
+    check_deferred(c);
+    c->has_checked_inputs = true;
     return program;
 }

@@ -9,7 +9,9 @@
 struct KilnSession {
     size_t memory_limit;
     NameTable names;
+    Kept kept;
     bool has_keywords;
+    bool is_warm;        // it has compiled before, so it is likely to again
     uint32_t scan_count; // not yet freed
 };
 
@@ -24,6 +26,8 @@ struct KilnScan {
     Sources sources;
     Modules modules;
     WarningRules warning_rules;
+    struct IrModule *module;
+    bool is_lowered;          // or checked, if that is all that is asked
     const LoadedFile *kernel; // the input, if it is LLVM IR or SPIR-V
 
     uint32_t published_count; // how many of the compile's diagnostics `diagnostics` accounts for
@@ -34,7 +38,10 @@ struct KilnScan {
     KilnResult result;
 };
 
-// Runs a step under the compile's boundary, then brings the status and diagnostics of `result` up to date.
+// Runs a step under the compile's boundary.
+void driver_try(KilnScan *scan, void (*step)(KilnScan *));
+
+// The same, and then brings the status and diagnostics of `result` up to date.
 void driver_run(KilnScan *scan, void (*step)(KilnScan *));
 
 // Converts the diagnostics that are new, applying the options and pragmas that govern warnings.

@@ -24,23 +24,49 @@ static void print_tokens(KilnScan *scan)
     scan->result.output = (KilnBytes){string, text.length};
 }
 
-static void compile_shader(KilnScan *scan)
+static void check_and_lower(KilnScan *scan, BodyOrder order)
 {
     Compile *compile = &scan->compile;
-    const Options *options = &scan->options;
     Modules *modules = &scan->modules;
-
     modules_parse(compile, modules);
     stop_after_errors(compile);
-    Program *program = check_program(compile, scan->request, modules->decls.items, modules->decls.count,
-                                     modules->input_count);
+    Program *program =
+        check_program(compile, modules->decls.items, modules->decls.count, modules->input_count, order);
     stop_after_errors(compile);
-    if (options->target == KILN_TARGET_NONE && !options->reflection)
+    if (scan->options.target != KILN_TARGET_NONE || scan->options.reflection)
+        scan->module = lower_program(compile, program);
+    stop_after_errors(compile);
+    if (order == BODIES_POSTPONED)
+        check_postponed(program->checker, scan->sources.kept);
+    stop_after_errors(compile);
+    scan->is_lowered = true;
+}
+
+static void lower_what_is_used(KilnScan *scan)
+{
+    check_and_lower(scan, BODIES_POSTPONED);
+}
+
+// That order stops at the first mistake it meets. A wrong program is read again, to report them all.
+static void start_again(KilnScan *scan)
+{
+    Compile *compile = &scan->compile;
+    compile->diagnostics.count = scan->published_count;
+    compile->error_count = compile->nesting = 0;
+    compile->tokens.count = compile->prelude_start;
+    check_and_lower(scan, BODIES_IN_SOURCE_ORDER);
+}
+
+static void compile_shader(KilnScan *scan)
+{
+    const Options *options = &scan->options;
+    if (!scan->is_lowered)
+        start_again(scan);
+    IrModule *module = scan->module;
+    if (!module)
         return;
-    IrModule *module = lower_program(compile, program);
-    stop_after_errors(compile);
     passes_run(module);
-    stop_after_errors(compile);
+    stop_after_errors(&scan->compile);
 
     if (options->reflection)
         scan->result.reflection = layout_reflect(module);
@@ -61,9 +87,13 @@ const KilnResult *kiln_finish(KilnScan *scan)
 {
     if (scan->result.status != KILN_OK)
         return &scan->result;
-    if (scan->kernel)
+    if (scan->kernel) {
         driver_run(scan, translate_kernel);
-    else
-        driver_run(scan, scan->options.target == KILN_TARGET_PREPROCESSED ? print_tokens : compile_shader);
+    } else if (scan->options.target == KILN_TARGET_PREPROCESSED) {
+        driver_run(scan, print_tokens);
+    } else {
+        driver_try(scan, lower_what_is_used);
+        driver_run(scan, compile_shader);
+    }
     return &scan->result;
 }

@@ -52,6 +52,7 @@ KilnScan *kiln_scan(KilnSession *session, const KilnRequest *request, const Kiln
                               .options = &scan->options,
                               .dialect = &scan->dialect};
     scan->sources = (Sources){.compile = &scan->compile,
+                              .kept = session->is_warm ? &session->kept : NULL,
                               .files = *files,
                               .include_dirs = request->include_dirs,
                               .include_dir_count = request->include_dir_count};

@@ -43,11 +43,10 @@ static inline void add_name(Hasher *hasher, const Name *name)
 
 static void add_tokens(Hasher *hasher, const Compile *compile)
 {
-    enum { MEANINGFUL = TOKEN_PACKS_ROW_MAJOR | TOKEN_PACKS_COLUMN_MAJOR | TOKEN_HAS_TUPLES };
     add_number(hasher, compile->prelude_start);
     for (Loc loc = 1; loc < compile->prelude_start; loc++) {
         const Token *token = &compile->tokens.items[loc];
-        add_number(hasher, (uint32_t)(token->flags & MEANINGFUL) << 8 | token->kind);
+        add_number(hasher, (uint32_t)(token->flags & TOKEN_MEANINGS) << 8 | token->kind);
         if (token->text)
             add_name(hasher, token->text);
     }

@@ -183,11 +183,11 @@ static void write_field(Text *text, const KilnOption *option, void *field)
     text_add_char(text, ';');
 }
 
-static void write_canonical(Text *text, Options *options)
+void options_write_canonical(Text *text, const Options *options)
 {
     text_printf(text, "%d %d;", options->language, options->target);
     for (size_t i = 0; i < COUNT_OF(descriptions); i++)
-        write_field(text, &descriptions[i], field_of(options, &descriptions[i]));
+        write_field(text, &descriptions[i], field_of((Options *)options, &descriptions[i]));
     for (size_t i = 0; i < options->entry_point_count; i++) {
         const KilnEntryPoint *entry = &options->entry_points[i];
         text_printf(text, "%d ", entry->stage);
@@ -206,7 +206,7 @@ char *kiln_request_canonical(const KilnRequest *request, bool *valid)
     const char *problem = options_parse(&arena, request, &options);
     *valid = !problem;
     if (!problem)
-        write_canonical(&text, &options);
+        options_write_canonical(&text, &options);
     char *result = strdup(problem ? problem : text_string(&text));
     arena_free(&arena);
     return result;

@@ -4,6 +4,7 @@
 #ifndef KILN_OPTIONS_OPTIONS_H
 #define KILN_OPTIONS_OPTIONS_H
 
+#include "core/base/text.h"
 #include "core/base/vec.h"
 #include "core/kiln.h"
 
@@ -100,6 +101,8 @@ typedef struct Options {
 
 // Fills `options`, which then points into the request and the arena. Returns NULL, or what is wrong.
 const char *options_parse(Arena *arena, const KilnRequest *request, Options *options);
+
+void options_write_canonical(Text *text, const Options *options); // as kiln_request_canonical
 
 bool options_list_has(const StringList *list, const char *item);
 bool options_allow_extension(const Options *options, const char *name);

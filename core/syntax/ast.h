@@ -232,6 +232,7 @@ struct Decl {
     DeclVec generics, parameters, members;
     VEC(Constraint) constraints;
     TokenRange body;           // with its braces; empty if it has none
+    TokenRange extent;         // of the whole declaration, for a member; `int a, b;` gives both the same
     Decl *imported;            // a DECL_MODULE, or NULL if it was not found
     uint32_t language_version; // of a module: 2018 (the legacy one), 2025 or 2026
     struct Symbol *symbol;     // the checker's

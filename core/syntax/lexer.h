@@ -5,12 +5,16 @@
 
 #include "core/syntax/token.h"
 
+typedef struct LexedFile LexedFile;
+
 typedef struct Lexer {
     Compile *compile;
     const SourceFile *file;
     const char *next;
-    uint8_t flags;     // for the next token
-    bool in_directive; // a line's end reads as TOKEN_END, and is not consumed
+    uint8_t flags;          // for the next token
+    bool in_directive;      // a line's end reads as TOKEN_END, and is not consumed
+    const LexedFile *lexed; // or NULL
+    uint32_t lexed_count;   // how many of its tokens lie behind
 } Lexer;
 
 Lexer lexer_start(Compile *compile, const SourceFile *file);

@@ -274,6 +274,14 @@ static void link_imports(const Map *imported, const Decl *container)
 
 void modules_parse(Compile *compile, Modules *modules)
 {
+    if (modules->unparsed) {
+        for (uint32_t i = 0; i < modules->decls.count; i++)
+            *modules->decls.items[i] = modules->unparsed[i];
+    } else {
+        modules->unparsed = ARENA_ARRAY(compile->arena, Decl, modules->decls.count);
+        for (uint32_t i = 0; i < modules->decls.count; i++)
+            modules->unparsed[i] = *modules->decls.items[i];
+    }
     VEC_EACH (file, &modules->files)
         parse_declarations(compile, (TokenRange){file->tokens.first, file->tokens.end},
                            modules->decls.items[file->module]);

@@ -20,7 +20,8 @@ typedef struct Import {
 } Import;
 
 typedef struct Modules {
-    DeclVec decls; // the inputs' come first
+    DeclVec decls;  // the inputs' come first
+    Decl *unparsed; // those as the scan left them
     uint32_t input_count;
     VEC(ModuleFile) files;
     VEC(Import) imports; // ordered by `loc`
@@ -30,6 +31,7 @@ typedef struct Modules {
 void modules_scan(Modules *modules, Sources *sources, WarningRules *rules, const KilnRequest *request,
                   bool follows_imports);
 
+// Parsing again gives new trees, which know nothing of the checker.
 void modules_parse(Compile *compile, Modules *modules);
 
 #endif

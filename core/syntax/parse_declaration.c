@@ -378,8 +378,11 @@ void parse_declaration_list(Parser *p, Decl *parent)
 {
     while (!at(p, TOKEN_RIGHT_BRACE) && !at(p, TOKEN_END)) {
         Loc start = p->loc;
+        uint32_t first = parent->members.count;
         parse_declaration(p, (Container){parent, &parent->members}, NULL);
         if (p->failed)
             parser_recover(p, start);
+        for (uint32_t i = first; i < parent->members.count; i++)
+            parent->members.items[i]->extent = (TokenRange){start, p->loc};
     }
 }

@@ -2,6 +2,8 @@
 
 #include "core/syntax/preprocessor.h"
 
+#include "core/syntax/lexed.h"
+
 // Arguments are copied as they are collected, expanded and substituted, so work exceeds the tokens that
 // result.
 enum { LIMIT_WORK = 3 * LIMIT_TOKENS, BYTES_PER_WORK = 4, WORK_PER_FILE = 16 };
@@ -29,6 +31,7 @@ void preprocess_open(Preprocessor *preprocessor, LoadedFile *file)
     if (preprocessor->files.count)
         VEC_LAST(&preprocessor->files).paused = preprocessor->lexer;
     preprocessor->lexer = lexer_start(compile, source);
+    preprocessor->lexer.lexed = file->lexed;
     lexer_peek(&preprocessor->lexer);
     OpenFile open = {.file = file,
                      .first_token = lexer_position(&preprocessor->lexer),
@@ -128,9 +131,9 @@ static void copy_plain_tokens(Preprocessor *preprocessor)
 {
     Compile *compile = preprocessor->compile;
     Token *tokens = compile->tokens.items;
-    Token *end =
-        lexer_run(&preprocessor->lexer, tokens + compile->tokens.count, tokens + compile->tokens.capacity,
-                  &preprocessor->macro_filter, mode_flags(preprocessor));
+    Token *end = (preprocessor->lexer.lexed ? lexed_copy : lexer_run)(
+        &preprocessor->lexer, tokens + compile->tokens.count, tokens + compile->tokens.capacity,
+        &preprocessor->macro_filter, mode_flags(preprocessor));
     compile->tokens.count = (uint32_t)(end - tokens);
 }
 

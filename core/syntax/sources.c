@@ -4,7 +4,7 @@
 
 #include "core/base/path.h"
 #include "core/syntax/codes.h"
-#include "core/syntax/lexer.h"
+#include "core/syntax/lexed.h"
 #include "core/syntax/literal.h"
 
 #include <string.h>
@@ -102,7 +102,9 @@ const SourceFile *sources_text(Sources *sources, LoadedFile *file)
     } else if (starts_with(bytes, "\xef\xbb\xbf", 3)) {
         bytes = (KilnBytes){(const char *)bytes.data + 3, bytes.size - 3};
     }
-    return file->source = add_padded(compile, file->path, bytes);
+    file->source = add_padded(compile, file->path, bytes);
+    file->lexed = sources->kept ? lexed_find(sources->kept, compile, file->source) : NULL;
+    return file->source;
 }
 
 const void *sources_identity(Sources *sources, LoadedFile *file)

@@ -4,18 +4,21 @@
 #define KILN_SYNTAX_SOURCES_H
 
 #include "core/base/compile.h"
+#include "core/base/kept.h"
 #include "core/kiln.h"
 
 typedef struct LoadedFile {
     const char *path;
     KilnBytes bytes;
-    const SourceFile *source; // the decoded text, once sources_text has asked for it
-    const Name *guard;        // a macro whose definition makes the whole file empty
-    const void *identity;     // see sources_identity
+    const SourceFile *source;      // the decoded text, once sources_text has asked for it
+    const struct LexedFile *lexed; // and its tokens, if the session keeps them
+    const Name *guard;             // a macro whose definition makes the whole file empty
+    const void *identity;          // see sources_identity
 } LoadedFile;
 
 typedef struct Sources {
     Compile *compile;
+    Kept *kept; // or NULL
     KilnFiles files;
     const char *const *include_dirs;
     size_t include_dir_count;

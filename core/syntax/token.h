@@ -45,6 +45,8 @@ typedef enum TokenFlags {
     TOKEN_PACKS_ROW_MAJOR = 8,
     TOKEN_PACKS_COLUMN_MAJOR = 16,
     TOKEN_HAS_TUPLES = 32, // is Slang 2026 or later, where `(a, b)` is a tuple
+    TOKEN_MEANINGS =
+        TOKEN_PACKS_ROW_MAJOR | TOKEN_PACKS_COLUMN_MAJOR | TOKEN_HAS_TUPLES, // those that the parser reads
 } TokenFlags;
 
 // No word is reserved here: each is an identifier, whose Name carries this number.
