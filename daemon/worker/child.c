@@ -3,19 +3,27 @@
 #include "daemon/worker/protocol.h"
 
 #include "api/file.h"
+#include "core/base/map.h"
 #include "daemon/wire.h"
 
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
-// A session's interned names only grow, so it is replaced after this much source.
-enum { SESSION_SOURCE_BYTES = 64 << 20 };
+enum { KEPT_FILE_BYTES = 32 << 20 };
+
+// What kilnd has said of one request's files. The jobs of a batch share theirs, and so ask only once.
+typedef struct KnownFiles {
+    Arena arena;
+    Digest digest;
+    BytesMap by_path; // to KilnBytes, whose `data` is NULL if there is no such file
+} KnownFiles;
 
 typedef struct Child {
     Arena arena; // of the job
     KilnSession *session;
-    size_t source_bytes;
+    KnownFiles files;
+    bool has_failed; // not for the shader's fault, so the session is not to be trusted
 } Child;
 
 // When kilnd has gone, there is nothing to clean up and nobody to tell.
@@ -26,13 +34,13 @@ static void read_exactly(void *buffer, size_t size)
             _exit(0);
 }
 
-static FrameKind receive(Child *child, WireReader *reader)
+static FrameKind receive(Arena *arena, WireReader *reader)
 {
     FrameHeader header;
     read_exactly(&header, sizeof header);
-    void *bytes = arena_alloc(&child->arena, (size_t)header.size + 1);
+    void *bytes = arena_alloc(arena, (size_t)header.size + 1);
     read_exactly(bytes, header.size);
-    *reader = (WireReader){&child->arena, {bytes, header.size}, false};
+    *reader = (WireReader){arena, {bytes, header.size}, false};
     return header.kind;
 }
 
@@ -54,14 +62,29 @@ static void frame_send(Text *frame, FrameKind kind)
 static bool read_source(void *context, const char *path, KilnBytes *contents)
 {
     Child *child = context;
-    Text frame = frame_begin(child);
-    wire_put_string(&frame, path);
-    frame_send(&frame, FRAME_READ);
-    WireReader reply;
-    bool found = receive(child, &reply) == FRAME_FILE;
-    *contents = reply.rest;
-    child->source_bytes += contents->size;
-    return found;
+    KnownFiles *files = &child->files;
+    MapValue *known = bytes_map_insert(&files->arena, &files->by_path, path, strlen(path));
+    if (!known->pointer) {
+        Text frame = frame_begin(child);
+        wire_put_string(&frame, path);
+        frame_send(&frame, FRAME_READ);
+        WireReader reply;
+        FrameKind kind = receive(&files->arena, &reply);
+        if (kind == FRAME_LOST)
+            return false;
+        known->pointer =
+            arena_copy(&files->arena, kind == FRAME_FILE ? &reply.rest : &(KilnBytes){0}, sizeof reply.rest);
+    }
+    *contents = *(const KilnBytes *)known->pointer;
+    return contents->data;
+}
+
+static void expect_files(KnownFiles *files, Digest digest)
+{
+    if (digest_equal(&digest, &files->digest) && files->arena.reserved <= KEPT_FILE_BYTES)
+        return;
+    arena_free(&files->arena);
+    *files = (KnownFiles){.digest = digest};
 }
 
 static void report_scan(Child *child, KilnScan *scan)
@@ -82,8 +105,7 @@ static void finish(Child *child, KilnScan *scan)
     if (outcome.output.size > FRAME_LIMIT / 2)
         outcome = outcome_failure(&child->arena, KILN_OUT_OF_MEMORY,
                                   "the output is larger than the limit of 128 MiB");
-    if (outcome.status != KILN_OK && outcome.status != KILN_FAILED)
-        child->source_bytes = SESSION_SOURCE_BYTES;
+    child->has_failed = outcome.status != KILN_OK && outcome.status != KILN_FAILED;
     Text frame = frame_begin(child);
     wire_put_outcome(&frame, &outcome);
     frame_send(&frame, FRAME_DONE);
@@ -108,14 +130,15 @@ static void place(Child *child, KilnScan *scan, WireReader *order)
 static void serve_job(Child *child)
 {
     WireReader order;
-    receive(child, &order);
+    receive(&child->arena, &order);
     Request request = wire_get_request(&order);
+    expect_files(&child->files, wire_get_digest(&order));
     request_set(&request, "dump_ir", "false");
     KilnRequest view = request_view(&request);
     KilnFiles files = {read_source, child};
     KilnScan *scan = kiln_scan(child->session, &view, &files);
     report_scan(child, scan);
-    FrameKind kind = receive(child, &order);
+    FrameKind kind = receive(&child->arena, &order);
     if (kind == FRAME_FINISH)
         finish(child, scan);
     else if (kind == FRAME_PLACE)
@@ -137,7 +160,7 @@ int worker_main(size_t memory_limit)
     wire_put_string(&frame, kiln_build_id());
     frame_send(&frame, FRAME_HELLO);
     while ((child.session = kiln_session_new(memory_limit))) {
-        for (child.source_bytes = 0; child.source_bytes < SESSION_SOURCE_BYTES; child.arena = (Arena){0}) {
+        for (child.has_failed = false; !child.has_failed; child.arena = (Arena){0}) {
             serve_job(&child);
             arena_free(&child.arena);
         }

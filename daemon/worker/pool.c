@@ -69,7 +69,11 @@ static void serve_read(Visit *visit, const char *path)
         VEC_PUSH(&visit->arena, &problem->missing,
                  arena_printf(&visit->arena, "%s", digest_format(&source->digest).text));
     }
-    worker_send(visit->worker, found ? FRAME_FILE : FRAME_NO_FILE, found ? contents : (KilnBytes){0});
+    worker_send(visit->worker,
+                found    ? FRAME_FILE
+                : source ? FRAME_LOST
+                         : FRAME_NO_FILE,
+                found ? contents : (KilnBytes){0});
     arena_free(&arena);
 }
 
@@ -77,6 +81,7 @@ static bool scan(Visit *visit)
 {
     Text job = {.arena = &visit->arena};
     wire_put_request(&job, &visit->ticket->order.request);
+    wire_put_digest(&job, &visit->ticket->order.sources->digest);
     worker_send(visit->worker, FRAME_JOB, text_bytes(&job));
     FrameKind kind = FRAME_READ;
     WireReader frame = {0};
@@ -86,6 +91,7 @@ static bool scan(Visit *visit)
     }
     if (!believe(visit, kind == FRAME_SCANNED))
         return false;
+    visit->has_spoken = true;
     visit->token_key = wire_get_bytes(&frame);
     visit->paths = visit->files = wire_get_strings(&frame);
     Strings missing = wire_get_strings(&frame);

@@ -1,7 +1,8 @@
 // What kilnd and a worker say over their socket pair:
 //
 //     worker: HELLO(build id)
-//     kilnd: JOB(request)      worker: READ(path)  kilnd: FILE(bytes) | NO_FILE      ... as often as needed
+//     kilnd: JOB(request, digest of all its files)
+//     worker: READ(path)       kilnd: FILE(bytes) | NO_FILE | LOST      ... for each that it does not hold
 //     worker: SCANNED(token key or nothing, files, missing, count of diagnostics)
 //     kilnd: FINISH            worker: DONE(outcome)
 //          | PLACE(diagnostics)        PLACED(the scan's diagnostics, then those, at this job's positions)
@@ -26,6 +27,7 @@ typedef enum FrameKind {
     FRAME_PLACE,
     FRAME_PLACED,
     FRAME_DROP,
+    FRAME_LOST, // the request has the file, but the cache no longer does
 } FrameKind;
 
 typedef struct FrameHeader {
