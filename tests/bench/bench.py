@@ -10,6 +10,7 @@ from pathlib import Path
 
 import chart
 import generate
+import permutations
 from measure import KILN, command_for, find_peers, mebibytes, processor_seconds, seconds, write_files
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
@@ -47,6 +48,10 @@ def measure_peers(folder: Path, writes: bool) -> Table:
     return table
 
 
+def compare(small: float, large: float) -> list[str]:
+    return [f"{small:.1f} to {large:.1f}", f"{large / small:.1f}"]
+
+
 def measure_scaling(folder: Path, _: bool) -> Table:
     table = [["What grows", "Count", "Time (ms)", "Ratio", "Memory (MiB)", "Ratio"]]
     for name, (generator, count) in SCALING.items():
@@ -54,9 +59,27 @@ def measure_scaling(folder: Path, _: bool) -> Table:
         commands = [command_for("kiln", KILN, source, "compute", folder / "out.spv") for source in sources]
         row = [name, f"{count:,} to {10 * count:,}"]
         for small, large in ([1000 * each for each in processor_seconds(commands)], map(mebibytes, commands)):
-            row += [f"{small:.1f} to {large:.1f}", f"{large / small:.1f}"]
+            row += compare(small, large)
         table.append(row)
-    return table
+    rounds = [[permutations.through_service(folder, size, 1) for size in (100, 1000)] for _ in range(3)]
+    small, large = (min(costs) for costs in zip(*rounds))
+    return [*table, ["Permutations in a batch", "100 to 1,000", *compare(1000 * small.seconds, 1000 * large.seconds),
+                     *compare(small.mebibytes, large.mebibytes)]]
+
+
+def measure_permutations(folder: Path, _: bool) -> Table:
+    """Each figure is the best of three rounds, in which all take turns."""
+    count, dxc = 1000, find_peers().get("dxc")
+    source = write_files(folder / "source", permutations.FILES)
+    ways = {"`kilnd`, one worker": lambda: permutations.through_service(folder, count, 1).seconds,
+            "`kilnd`, two workers": lambda: permutations.through_service(folder, count, 2).seconds,
+            "`kiln build`, every core": lambda: permutations.through_build(source, count),
+            "`kiln dxc`, one at a time": lambda: permutations.one_at_a_time("kiln", KILN, source, count)}
+    if dxc:
+        ways["dxc, one at a time"] = lambda: permutations.one_at_a_time("dxc", dxc, source, count)
+    best = [min(times) for times in zip(*[[way() for way in ways.values()] for _ in range(3)])]
+    return [["How", "Compiles a second", "Times the last"],
+            *[[name, f"{count / time:,.1f}", f"{best[-1] / time:.1f}"] for name, time in zip(ways, best)]]
 
 
 def measure_limits(folder: Path, _: bool) -> Table:
@@ -72,7 +95,8 @@ def measure_limits(folder: Path, _: bool) -> Table:
     return table
 
 
-BENCHMARKS = {"peers": measure_peers, "scaling": measure_scaling, "limits": measure_limits}
+BENCHMARKS = {"peers": measure_peers, "permutations": measure_permutations, "scaling": measure_scaling,
+              "limits": measure_limits}
 
 
 def markdown(table: Table) -> str:

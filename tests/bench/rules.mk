@@ -5,7 +5,7 @@
 bench:
 	@deploy/install-dependencies bench
 	@$(MAKE) -s $(JOBS) all
-	@python3 tests/bench/bench.py $(BENCH)
+	@$(SERVICE_PYTHON) tests/bench/bench.py $(BENCH)
 	@$(foreach benchmark,$(BENCHMARKS),$(MAKE) -s $(benchmark) &&) true
 
 # How fast Kiln's modules run, beside a peer's. See docs/output.md.
