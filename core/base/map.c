@@ -22,7 +22,7 @@ static MapSlot *map_slot(const Map *map, uint64_t key)
 
 static void map_grow(Arena *arena, Map *map)
 {
-    Map grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 8};
+    Map grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 4};
     grown.slots = ARENA_ARRAY(arena, MapSlot, grown.capacity + 1);
     for (uint32_t i = 0; map->slots && i <= map->capacity; i++)
         if (map->slots[i].value)
