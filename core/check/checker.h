@@ -87,6 +87,7 @@ typedef struct Symbol {
 
 typedef struct TypeFacts {
     FieldVec fields;
+    uint32_t nested_field_count;
     Progress fields_progress, interfaces_progress;
     TypeVec *interfaces;
     const Decl *interfaces_context;

@@ -275,6 +275,23 @@ static void add_struct_fields(Checker *c, const Type *type, FieldVec *fields)
     }
 }
 
+// A few lines can double a struct thirty times, and many walks of a type visit every nested field.
+static uint32_t count_nested_fields(Checker *c, const Type *aggregate, const FieldVec *fields)
+{
+    enum { FIELD_LIMIT = 1000000 };
+    uint64_t count = fields->count;
+    VEC_EACH (field, fields) {
+        const Type *inner = field->type;
+        while (inner->kind == TYPE_ARRAY)
+            inner = inner->element;
+        count += inner->facts ? inner->facts->nested_field_count : 0;
+    }
+    if (count > FIELD_LIMIT)
+        report_fatal(c->compile, aggregate->decl ? aggregate->decl->loc : 0, CODE_LIMIT,
+                     "a type has more than the limit of %d fields, counting nested ones", FIELD_LIMIT);
+    return (uint32_t)count;
+}
+
 const FieldVec *check_fields(Checker *c, const Type *aggregate)
 {
     TypeFacts *facts = type_facts(c, aggregate);
@@ -291,6 +308,7 @@ const FieldVec *check_fields(Checker *c, const Type *aggregate)
                  (Field){.name = name, .type = require_finite(c, pack->arguments->items[i], NULL)});
     }
     compile_leave(c->compile);
+    facts->nested_field_count = count_nested_fields(c, aggregate, &facts->fields);
     facts->fields_progress = PROGRESS_DONE;
     return &facts->fields;
 }

@@ -19,7 +19,8 @@ typedef struct Handler {
 } Handler;
 
 struct Function {
-    const Type *result; // NULL while a lambda's is not known
+    uint32_t repetitions; // by `$for`
+    const Type *result;   // NULL while a lambda's is not known
     const Type *throws;
     bool is_constructor, returns_place, in_defer, in_try;
     Map names; // Name -> Local

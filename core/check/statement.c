@@ -2,7 +2,7 @@
 
 #include "core/check/expression.h"
 
-enum { MOST_COMPILE_TIME_ITERATIONS = 4096 };
+enum { MOST_COMPILE_TIME_ITERATIONS = 16384 };
 
 static Stmt *block_new(Context *x, Loc loc)
 {
@@ -303,9 +303,11 @@ static Stmt *check_compile_time_for(Context *x, const Node *node)
     Stmt *block = block_new(x, node->loc);
     int64_t first = node->left ? range_bound(x, node->left) : 0;
     int64_t end = range_bound(x, node->right);
-    if (end - first > MOST_COMPILE_TIME_ITERATIONS)
-        report_fatal(x->c->compile, node->loc, CODE_LIMIT, "'$for' may repeat at most %d times",
-                     MOST_COMPILE_TIME_ITERATIONS);
+    uint64_t count = end > first ? (uint64_t)end - (uint64_t)first : 0;
+    if (count > MOST_COMPILE_TIME_ITERATIONS - x->function->repetitions)
+        report_fatal(x->c->compile, node->loc, CODE_LIMIT,
+                     "'$for' may repeat at most %d times in one function", MOST_COMPILE_TIME_ITERATIONS);
+    x->function->repetitions += (uint32_t)count;
     for (int64_t i = first; i < end; i++) {
         const Local *mark = local_scope_open(x);
         local_declare(x, node->name, node->loc)->value = expr_integer(x, node->loc, x->c->int_type, i);

@@ -232,7 +232,9 @@ static IrRef assemble(Lowering *l, Leaves *leaves, const Type *type)
         return take_leaf(l, leaves, type);
     IrRef *members = ARENA_ARRAY(l->arena, IrRef, count);
     for (uint32_t i = 0; i < count; i++)
-        members[i] = assemble(l, leaves, member_type(l, type, i));
+        members[i] = i && leaves->repeats && type->kind == TYPE_ARRAY
+                         ? members[0]
+                         : assemble(l, leaves, member_type(l, type, i));
     return lower_aggregate(l, members, count, type);
 }
 

@@ -7,7 +7,7 @@
 #include "core/options/options.h"
 #include "core/passes/analysis.h"
 
-enum { INSTRUCTION_LIMIT = 8000000 };
+enum { INSTRUCTION_LIMIT = 4000000 }; // about as many ids as a SPIR-V module may have
 
 typedef enum Fact {
     FACT_KNOWN = 1,

@@ -5,7 +5,7 @@
 #include "core/ir/clone.h"
 #include "core/passes/fold.h"
 
-enum { ITERATION_LIMIT = 4096, GROWTH_LIMIT = 500000 };
+enum { ITERATION_LIMIT = 4096, GROWTH_LIMIT = 500000, TOTAL_GROWTH_LIMIT = 1000000 };
 
 typedef struct Unroller {
     IrModule *module;
@@ -13,6 +13,7 @@ typedef struct Unroller {
     Folder folder;
     uint32_t wanted; // the flags that ask for it
     IrRef loop, iteration;
+    uint32_t first_made;
     uint32_t exits; // of the loop
     bool changed;
     bool has_varying_offset;
@@ -123,6 +124,8 @@ static void find_varying_offset(void *context, IrRef ref)
 // A sample's offset must be a constant, which is as good as asking.
 static bool should_unroll(Unroller *u, IrRef loop)
 {
+    if (u->module->inst_count - u->first_made > TOTAL_GROWTH_LIMIT)
+        return false;
     if (ir_inst(u->module, loop)->flags & u->wanted)
         return true;
     u->has_varying_offset = false;
@@ -149,6 +152,7 @@ void pass_unroll(IrModule *module)
     Unroller u = {.module = module, .cloner = ir_cloner(module), .folder = folder_new(module)};
     u.cloner.intercept = redirect_continue;
     u.cloner.context = &u;
+    u.first_made = module->inst_count;
     // slangc leaves [unroll] to the driver. Code for dxc relies on it, for constant texture offsets.
     u.wanted = IR_FLAG_FORCE_UNROLL | (module->compile->dialect->is_slang ? 0 : IR_FLAG_UNROLL);
     for (int round = 0; round < ROUND_LIMIT; round++) {

@@ -122,6 +122,9 @@ def doubling(leaf: str) -> Files:
 def past_limits() -> dict[str, Files]:
     """Inputs that must be refused, by the limit that each passes."""
     runaway = "template <int N> float f(float x) { return f<N + 1>(x); }"
+    calls = "float f0(float x) { return sin(x); }\n" + "".join(f"float f{i + 1}(float x) {{ return f{i}(f{i}(x)); }}\n" for i in range(40))
+    structs = "struct S0 { float a; };" + "".join(f"struct S{i + 1} {{ S{i} a, b; }};" for i in range(40))
+    forks = "struct A<T> {} struct B<T> {} float f<T>(float x) { return f<A<T>>(x) + f<B<T>>(x); }"
     return {
         "Include depth": {"main.hlsl": '#include "main.hlsl"\n'},
         "Nesting": {"main.hlsl": COMPUTE.format("", f"x = {'(' * 100_000}x{')' * 100_000};\n")},
@@ -129,4 +132,8 @@ def past_limits() -> dict[str, Files]:
         "Expansions to nothing": doubling(""),
         "Size of a file": {"main.hlsl": "\n" * (33 << 20)},
         "Instantiation depth": {"main.hlsl": COMPUTE.format(runaway, "x = f<0>(x);\n")},
+        "Instantiation depth, branching": {"main.slang": COMPUTE.format(forks, "x = f<int>(x);\n")},
+        "Fields in a type": {"main.hlsl": COMPUTE.format(structs, "S40 s;\n")},
+        "Repetitions of `$for`": {"main.slang": COMPUTE.format("", "$for (i in Range(1000)) " * 3 + "x = sin(x);\n")},
+        "Instructions after inlining": {"main.hlsl": COMPUTE.format(calls, "x = f40(x);\n")},
     }

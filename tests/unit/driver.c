@@ -106,6 +106,22 @@ TEST(deep_nesting_is_refused)
     arena_free(&arena);
 }
 
+TEST(what_a_few_lines_multiply_is_refused)
+{
+    static const char *const cases[][2] = {
+        {"struct P<T> { T a, b; } typealias Q<T> = P<P<P<P<P<T>>>>>; void f() { Q<Q<Q<Q<Q<int>>>>> v = {}; }",
+         "1000000 fields"},
+        {"void f() { $for (i in Range(200)) $for (j in Range(200)) ; }", "in one function"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        TestCompile test = {.files = {{"a.slang", cases[i][0], 0}}, .request.target = KILN_TARGET_NONE};
+        const KilnResult *result = test_compile(&test);
+        assert_int_equal(result->status, KILN_FAILED);
+        assert_non_null(strstr(result->diagnostics[0].message, cases[i][1]));
+        test_release(&test);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +131,7 @@ int main(void)
         cmocka_unit_test(a_wrong_option_is_the_requests_fault),
         cmocka_unit_test(a_session_outlives_a_compile_that_exhausts_its_memory),
         cmocka_unit_test(deep_nesting_is_refused),
+        cmocka_unit_test(what_a_few_lines_multiply_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
