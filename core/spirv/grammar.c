@@ -237,5 +237,5 @@ const char *spirv_visit_operands(const uint32_t *words, bool wide_cases, SpirvOp
     if (!entry)
         return "Kiln does not know this opcode";
     decode_operands(&d, entry, 0);
-    return d.error;
+    return d.error || d.next == d.count ? d.error : "it has too many operands";
 }

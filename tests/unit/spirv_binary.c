@@ -142,6 +142,15 @@ static void a_cut_instruction_is_reported_with_its_offset(void **state)
                         "OpCapability at byte 20: it runs past the end of the module");
 }
 
+static void a_surplus_operand_is_refused(void **state)
+{
+    Fixture *f = *state;
+    const uint32_t words[] = {SPIRV_MAGIC, 0x10000, 0, 2, 0, 3 << 16 | SpvOpTypeEvent, 1, 7};
+    assert_null(try_read(&f->compile, words, sizeof words));
+    assert_string_equal(f->compile.diagnostics.items[0].message,
+                        "OpTypeEvent at byte 20: it has too many operands");
+}
+
 static void damaged_modules_are_refused_or_stay_in_bounds(void **state)
 {
     WordVec words = build_shader(*state, 0x10, SpvOpNop);
@@ -176,6 +185,7 @@ int main(void)
         TEST(a_wrong_module_is_invalid),
         TEST(either_byte_order_is_read),
         TEST(a_cut_instruction_is_reported_with_its_offset),
+        TEST(a_surplus_operand_is_refused),
         TEST(damaged_modules_are_refused_or_stay_in_bounds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

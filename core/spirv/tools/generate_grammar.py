@@ -49,7 +49,7 @@ class Kind:
     def add(self, row: Json, is_new: bool) -> None:
         value = int(str(row.get("opcode", row.get("value"))), 0)
         entry = self.entries.setdefault(value, Entry(value, is_new))
-        entry.operands = entry.operands or row.get("operands", row.get("parameters", []))
+        entry.operands = max(entry.operands, row.get("operands", row.get("parameters", [])), key=len)
         for name in [row.get("opname", row.get("enumerant")), *row.get("aliases", [])]:
             if name not in entry.names:
                 entry.names.append(name)
