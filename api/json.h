@@ -20,7 +20,8 @@ void json_append(Text *text, const json_t *value, size_t flags);
 void json_put_bytes(json_t *object, KilnBytes bytes, bool as_text);
 bool json_get_bytes(Arena *arena, const json_t *object, KilnBytes *bytes);
 
-// Everything but `files`.
+// Everything but `files`. It means the same only if JSON can carry the request: all its text is UTF-8.
+bool json_can_carry(const Request *request);
 json_t *json_from_request(const Request *request);
 
 typedef struct JsonJob {

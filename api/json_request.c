@@ -7,6 +7,37 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool are_utf8(const char *const *strings, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        json_t *value = json_string(strings[i]);
+        if (strings[i] && !value)
+            return false;
+        json_decref(value);
+    }
+    return true;
+}
+
+static bool are_utf8_settings(const Settings *settings)
+{
+    for (uint32_t i = 0; i < settings->count; i++)
+        if (!are_utf8(&settings->items[i].name, 1) || !are_utf8(&settings->items[i].value, 1))
+            return false;
+    return true;
+}
+
+bool json_can_carry(const Request *request)
+{
+    for (uint32_t i = 0; i < request->entry_points.count; i++) {
+        const KilnEntryPoint *entry = &request->entry_points.items[i];
+        if (!are_utf8(&entry->name, 1) || !are_utf8(entry->specializations, entry->specialization_count))
+            return false;
+    }
+    return are_utf8(request->inputs.items, request->inputs.count) &&
+           are_utf8(request->include_dirs.items, request->include_dirs.count) &&
+           are_utf8_settings(&request->defines) && are_utf8_settings(&request->options);
+}
+
 static json_t *json_from_entry_point(const KilnEntryPoint *entry)
 {
     json_t *object = json_pack("{s:o}", "name", json_from_text(entry->name));

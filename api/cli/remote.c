@@ -264,6 +264,11 @@ static bool exchange_add_file(Exchange *exchange, Workspace *workspace, const ch
            give_up(exchange->remote, TROUBLE_REQUEST, "a path is not UTF-8");
 }
 
+static bool can_send(Remote *remote, const Request *request)
+{
+    return json_can_carry(request) || give_up(remote, TROUBLE_REQUEST, "an argument is not UTF-8");
+}
+
 // Takes `object` over, and returns it as text with the files in it.
 static KilnBytes exchange_body(Exchange *exchange, json_t *object)
 {
@@ -306,7 +311,7 @@ bool remote_compile(Remote *remote, Workspace *workspace, const Request *request
     if (!connect_once(remote))
         return settle(remote, outcome);
     Exchange exchange = exchange_begin(remote, remote->arena, request, false);
-    bool ok = true;
+    bool ok = can_send(remote, request);
     for (size_t i = 0; i < scan->file_count && ok; i++)
         ok = exchange_add_file(&exchange, workspace, scan->files[i]);
     ok = ok && exchange_compile(&exchange, request, outcome);
@@ -387,9 +392,11 @@ bool remote_batch(Remote *remote, Workspace *workspace, RemoteJob *jobs, size_t 
     Arena arena = {0};
     Batch batch = {exchange_begin(remote, &arena, &jobs->request, true), .finished = finished};
     bool ok = connect_once(remote);
-    for (RemoteJob *job = jobs; job < jobs + count; job++)
+    for (RemoteJob *job = jobs; job < jobs + count; job++) {
+        ok = ok && can_send(remote, &job->request);
         VEC_EACH (path, &job->files)
             ok = ok && exchange_add_file(&batch.exchange, workspace, *path);
+    }
     while (ok && send_batch(&batch, jobs, count))
         continue;
     for (RemoteJob *job = jobs; job < jobs + count && !batch.is_stopped; job++) {

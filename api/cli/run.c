@@ -177,15 +177,20 @@ static int print_jobs(Run *run)
             return 1;
         }
         json_t *object = json_from_request(&request), *files = json_object();
+        bool is_utf8 = json_can_carry(&request);
         for (size_t j = 0; j < scanned->file_count; j++) {
             json_t *file = json_object();
             json_put_bytes(file, workspace_file(&run->workspace, scanned->files[j])->contents, true);
-            json_object_set_new(files, scanned->files[j], file);
+            is_utf8 &= json_object_set_new(files, scanned->files[j], file) == 0;
         }
         json_object_set_new(object, "files", files);
         json_append(&text, object, 0);
         text_add_char(&text, '\n');
         json_decref(object);
+        if (!is_utf8) {
+            complain("error", "an argument or a path is not UTF-8, as a request's must be");
+            return 1;
+        }
     }
     return write_text("-", &text) ? 0 : 1;
 }

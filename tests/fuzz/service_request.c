@@ -25,7 +25,7 @@ static void check_round_trip(const Request *request)
 {
     bool valid;
     char *before = canonical(request, &valid);
-    if (valid) {
+    if (valid && json_can_carry(request)) {
         json_t *object = json_from_request(request);
         JsonJob again;
         if (json_to_job(request->arena, object, "files", NULL, &again))

@@ -100,6 +100,15 @@ class Remote(Case):
             url, _ = self.proxy(daemon, lambda _, reply: (reply.status, {}, reply.body.replace(old, new)))
             self.assertIn(cause, self.compile(url))
 
+    def test_arguments_that_json_cannot_carry_are_compiled_locally(self):
+        self.write({"b.hlsl": shader(), "flags": b"-spirv -T cs_6_0 b.hlsl -fspv-entrypoint-name=caf\xe9",
+                    "list.cfg": b"b.hlsl -T cs -X -fspv-entrypoint-name=caf\xe9"})
+        server = {"KILN_SERVER": self.daemon().url}
+        for line, output in ("dxc @flags -Fo b.spv", "b.spv"), ("build -p SPIRV -c list.cfg -o out", "out/b.spirv"):
+            self.assertIn("not UTF-8", self.kiln(line, env=server).stderr)
+            self.assertIn(b"caf\xe9", self.read(output))
+        self.assertIn("not UTF-8", self.kiln("--print-request dxc @flags", status=1).stderr)
+
     def test_a_broken_batch_resends_its_unfinished_jobs(self):
         self.write({"b.hlsl": shader("N"), "list.cfg": "b.hlsl -T cs -D N={0,1,2,3,4,5,6,7,8,9}"})
         url, calls = self.proxy(self.daemon(), lambda number, reply: number == 3 and (200, {}, b"".join(reply.body.splitlines(True)[:5])[:-9]))
