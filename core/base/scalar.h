@@ -43,4 +43,12 @@ static inline uint32_t scalar_bits(Scalar scalar)
     return bits[scalar];
 }
 
+static inline const char *scalar_spelling(Scalar scalar)
+{
+    static const char names[SCALAR_COUNT][9] = {"bool",     "int8_t", "uint8_t", "int16_t",
+                                                "uint16_t", "int",    "uint",    "int64_t",
+                                                "uint64_t", "half",   "float",   "double"};
+    return names[scalar];
+}
+
 #endif

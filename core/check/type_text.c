@@ -6,16 +6,13 @@ static void write_type(Checker *c, Text *text, const Type *type);
 
 static const char *scalar_name(const Type *type)
 {
-    static const char names[SCALAR_COUNT][9] = {"bool",     "int8_t", "uint8_t", "int16_t",
-                                                "uint16_t", "int",    "uint",    "int64_t",
-                                                "uint64_t", "half",   "float",   "double"};
     if (type->flavor == FLAVOR_HALF)
         return "half";
     if (type->flavor == FLAVOR_MINIMUM)
         return scalar_is_float(type->scalar)    ? "min16float"
                : scalar_is_signed(type->scalar) ? "min16int"
                                                 : "min16uint";
-    return names[type->scalar];
+    return scalar_spelling(type->scalar);
 }
 
 static void write_list(Checker *c, Text *text, const Type *const *items, uint32_t count,

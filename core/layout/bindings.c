@@ -3,7 +3,7 @@
 // A group is a run of bindings that get consecutive numbers: usually all those of one parameter. The groups
 // that the source or the options place go first, and the others take the first gap, in order of declaration.
 
-#include "core/layout/program.h"
+#include "core/layout/numbers.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -31,83 +31,6 @@ typedef struct Register {
     bool has_space;
     Loc loc;
 } Register;
-
-enum { SET_SHARED = 1, SET_OWNED = 2 };
-enum { LIMIT_ELEMENTS = 1 << 16 }; // of an array that needs a number for each
-
-static uint64_t range_key(char class, uint32_t set)
-{
-    return ((uint64_t)set << 3 | (class == 'b'   ? 1U
-                                  : class == 's' ? 2U
-                                  : class == 't' ? 3U
-                                  : class == 'u' ? 4U
-                                                 : 0U))
-           << 32;
-}
-
-static Binding *holder_of(const ProgramLayout *program, char class, uint32_t set, uint32_t index)
-{
-    return map_get_pointer(&program->taken, range_key(class, set) | index);
-}
-
-static uint32_t first_gap(ProgramLayout *program, char class, uint32_t set, uint32_t from, uint32_t count)
-{
-    uint64_t key = range_key(class, set) | from;
-    uint32_t start = from + (uint32_t)map_get(&program->first_free, key);
-    while (holder_of(program, class, set, start))
-        start++;
-    map_put(program->arena, &program->first_free, key, start - from);
-    for (uint32_t index = start; index - start < count; index++) {
-        if (holder_of(program, class, set, index))
-            start = index + 1;
-    }
-    return start;
-}
-
-static uint32_t shift_of(const ProgramLayout *program, char class, uint32_t space)
-{
-    int32_t shift = 0;
-    return options_find_shift(program->options, class, space, &shift) ? (uint32_t)shift : 0;
-}
-
-// dxc sets a number aside for each element of an array in a struct, though the array takes only the first.
-static uint32_t width_of(const ProgramLayout *program, const Binding *binding)
-{
-    const Slot *slot = binding->slot, *outer = slot->parent;
-    while (outer && outer->kind == SLOT_ARRAY)
-        outer = outer->parent;
-    bool is_field = outer && outer->kind == SLOT_STRUCT && outer->parent->kind != SLOT_BLOCK;
-    return !program->is_slang && is_field && slot->descriptor_count &&
-                   slot->descriptor_count <= LIMIT_ELEMENTS
-               ? slot->descriptor_count
-               : 1;
-}
-
-static void claim(ProgramLayout *program, Binding *binding, uint32_t set, uint32_t index)
-{
-    if (binding->shifted_class) {
-        map_put_pointer(program->arena, &program->taken, range_key(binding->shifted_class, set) | index,
-                        binding);
-        index += shift_of(program, binding->shifted_class, set);
-        const Binding *holder = holder_of(program, 0, set, index);
-        if (holder && holder->shifted_class && holder->shifted_class != binding->shifted_class)
-            report_error(program->compile, binding->slot->loc, CODE_BAD_BINDING,
-                         "the shifts give '%s' the binding of '%s'", binding->slot->name->text,
-                         holder->slot->name->text);
-    }
-    for (uint32_t i = 0, width = width_of(program, binding); i < width; i++)
-        map_put_pointer(program->arena, &program->taken, range_key(0, set) | (index + i), binding);
-    if (!map_get(&program->used_sets, set))
-        map_put(program->arena, &program->used_sets, set, SET_SHARED);
-    binding->set = set;
-    binding->index = index;
-    binding->is_assigned = true;
-}
-
-static void claim_first_free(ProgramLayout *program, Binding *binding, uint32_t set)
-{
-    claim(program, binding, set, first_gap(program, binding->shifted_class, set, 0, 1));
-}
 
 // Reading the source
 
@@ -146,6 +69,15 @@ bool slot_states_place(const Slot *slot)
 {
     Register stated;
     return annotation_find(slot->annotations, "vk::binding") || find_register(slot, 0, &stated);
+}
+
+bool slot_register(const Slot *slot, uint32_t *space, uint32_t *index)
+{
+    Register stated = {0};
+    find_register(slot, 0, &stated);
+    *space = stated.space;
+    *index = stated.index;
+    return stated.class != 0;
 }
 
 // Forming groups
@@ -270,9 +202,9 @@ static void collect_scope(Binder *binder, Slot *scope)
 static void bind_block_members(ProgramLayout *program, Slot *slot, uint32_t set, uint32_t first)
 {
     if (slot_has_binding(slot)) {
-        claim(program, &slot->binding, set, first + slot->binding.index);
+        numbers_claim(program, &slot->binding, set, first + slot->binding.index);
         if (slot_has_eager_companion(program, slot))
-            claim(program, &slot->companion, set, first + slot->companion.index);
+            numbers_claim(program, &slot->companion, set, first + slot->companion.index);
     }
     for (uint32_t i = 0; i < slot->member_count; i++) {
         if (slot->members[i] && !slot->members[i]->owns_set)
@@ -290,21 +222,12 @@ static void place_blocks(ProgramLayout *program, Group *group, uint32_t set)
     group->has_sets = true;
 }
 
-static uint32_t first_free_sets(const ProgramLayout *program, uint32_t start, uint32_t count)
-{
-    for (uint32_t set = start; set - start < count; set++) {
-        if (map_get(&program->used_sets, set))
-            start = set + 1;
-    }
-    return start;
-}
-
 // Vulkan lets variables share a binding, and applications pair t0 with s0 that way. WGSL does not.
 static void claim_stated(Binder *binder, Binding *binding, uint32_t set, uint32_t index)
 {
     ProgramLayout *program = binder->program;
     const Slot *slot = binding->slot;
-    const Binding *holder = holder_of(program, binding->shifted_class, set, index);
+    const Binding *holder = numbers_holder(program, binding->shifted_class, set, index);
     if (program->is_wgsl && binding == &slot->companion) {
         *binding = (Binding){.slot = binding->slot, .set = set, .index = index};
         VEC_PUSH(program->arena, &binder->wishes, binding);
@@ -322,7 +245,7 @@ static void claim_stated(Binder *binder, Binding *binding, uint32_t set, uint32_
     if (holder && program->is_slang)
         report_warning(program->compile, slot->loc, CODE_BINDING_OVERLAP, "'%s' has the same binding as '%s'",
                        slot->name->text, holder->slot->name->text);
-    claim(program, binding, set, index);
+    numbers_claim(program, binding, set, index);
 }
 
 static void place_run(Binder *binder, Group *group, char class, uint32_t set, uint32_t index)
@@ -331,7 +254,7 @@ static void place_run(Binder *binder, Group *group, char class, uint32_t set, ui
         if ((*binding)->shifted_class != class)
             continue;
         claim_stated(binder, *binding, set, index);
-        index += width_of(binder->program, *binding);
+        index += numbers_width(binder->program, *binding);
     }
 }
 
@@ -392,7 +315,7 @@ static void place_by_register(Binder *binder, Group *group)
             break;
         bool follows_image = annotation_find(group->owner->annotations, "vk::combinedimagesampler");
         uint32_t shift =
-            program->is_slang ? 0 : shift_of(program, follows_image ? 't' : stated.class, group->set);
+            program->is_slang ? 0 : numbers_shift(program, follows_image ? 't' : stated.class, group->set);
         if (!class || class == stated.class)
             place_run(binder, group, class, group->set, stated.index + shift);
     }
@@ -410,7 +333,7 @@ static void place_stated(Binder *binder, Group *group)
         stated = slot_annotation(owner, "vk::counter_binding");
         uint32_t set = owner->binding.is_assigned ? owner->binding.set : program->default_set;
         if (stated && stated->count)
-            claim(program, group->bindings.items[0], set, (uint32_t)stated->values[0].integer);
+            numbers_claim(program, group->bindings.items[0], set, (uint32_t)stated->values[0].integer);
     } else if (owner == program->scope && options->bind_globals.given && group->bindings.count) {
         group->bindings.items[0]->shifted_class = 0;
         place_run(binder, group, 0, options->bind_globals.set, options->bind_globals.binding);
@@ -455,22 +378,22 @@ static void place_rest(Binder *binder, Group *group)
         uint32_t count = 0, from = 0;
         VEC_EACH (binding, &group->bindings)
             count += (*binding)->shifted_class == class && is_waiting(binder, *binding)
-                         ? width_of(program, *binding)
+                         ? numbers_width(program, *binding)
                          : 0;
         if (!count)
             continue;
         if (program->options->auto_shift_bindings && !group->is_counter)
-            from = shift_of(program, slot_register_class(group->bindings.items[0]->slot), set);
-        uint32_t index = first_gap(program, class, set, from, count);
+            from = numbers_shift(program, slot_register_class(group->bindings.items[0]->slot), set);
+        uint32_t index = numbers_first_gap(program, class, set, from, count);
         VEC_EACH (binding, &group->bindings) {
             if ((*binding)->shifted_class != class || !is_waiting(binder, *binding))
                 continue;
-            claim(program, *binding, set, index);
-            index += width_of(program, *binding);
+            numbers_claim(program, *binding, set, index);
+            index += numbers_width(program, *binding);
         }
     }
     if (group->blocks.count && !group->has_sets)
-        place_blocks(program, group, first_free_sets(program, 0, group->blocks.count));
+        place_blocks(program, group, numbers_first_free_sets(program, 0, group->blocks.count));
 }
 
 // Parameter blocks leave a set to the parameters outside them, if any needs one.
@@ -482,7 +405,7 @@ static void reserve_default_set(Binder *binder)
         is_needed |=
             (*group)->bindings.count && !(*group)->has_set && !(*group)->bindings.items[0]->is_assigned;
     if (map_get(&program->used_sets, program->default_set) == SET_OWNED)
-        program->default_set = first_free_sets(program, 0, 1);
+        program->default_set = numbers_first_free_sets(program, 0, 1);
     if (is_needed)
         map_put(program->arena, &program->used_sets, program->default_set, SET_SHARED);
 }
@@ -494,13 +417,13 @@ static void make_room_for_elements(ProgramLayout *program, Binding *binding)
 
     uint32_t count = binding->slot->descriptor_count, set = binding->set, first = binding->index;
     if (!binding->is_assigned || count < 2 || count > LIMIT_ELEMENTS ||
-        holder_of(program, 0, set, first + 1) == binding)
+        numbers_holder(program, 0, set, first + 1) == binding)
         return;
-    if (first_gap(program, 0, set, first + 1, count - 1) != first + 1)
-        first = first_gap(program, 0, set, 0, count);
+    if (numbers_first_gap(program, 0, set, first + 1, count - 1) != first + 1)
+        first = numbers_first_gap(program, 0, set, 0, count);
     binding->shifted_class = 0;
     for (uint32_t i = count; i-- > 0;)
-        claim(program, binding, set, first + i);
+        numbers_claim(program, binding, set, first + i);
 }
 
 static void make_room_for_arrays(ProgramLayout *program, Slot *slot)
@@ -522,19 +445,6 @@ static void make_room_in_scopes(ProgramLayout *program)
         make_room_for_arrays(program, (*entry)->scope);
 }
 
-// The places that the options give the heaps stay free, whether or not the heaps are used.
-static void reserve_heaps(ProgramLayout *program)
-{
-    const Options *options = program->options;
-    const BindingOption heaps[] = {options->bind_resource_heap, options->bind_sampler_heap,
-                                   options->bind_counter_heap};
-    for (size_t i = 0; program->scope && i < COUNT_OF(heaps); i++) {
-        if (heaps[i].given)
-            map_put_pointer(program->arena, &program->taken, range_key(0, heaps[i].set) | heaps[i].binding,
-                            &program->scope->companion);
-    }
-}
-
 void bindings_assign(ProgramLayout *program)
 {
     Binder binder = {.program = program};
@@ -547,18 +457,19 @@ void bindings_assign(ProgramLayout *program)
         place_stated(&binder, *group);
     VEC_EACH (each, &binder.wishes) {
         Binding *wish = *each;
-        if (holder_of(program, 0, wish->set, wish->index))
+        if (numbers_holder(program, 0, wish->set, wish->index))
             VEC_PUSH(program->arena, &binder.leftovers, wish);
         else
-            claim(program, wish, wish->set, wish->index);
+            numbers_claim(program, wish, wish->set, wish->index);
     }
-    reserve_heaps(program);
+    numbers_reserve_heaps(program);
     make_room_in_scopes(program);
     reserve_default_set(&binder);
     VEC_EACH (group, &binder.groups)
         place_rest(&binder, *group);
     VEC_EACH (each, &binder.leftovers)
-        claim_first_free(program, *each, (*each)->set == UINT32_MAX ? program->default_set : (*each)->set);
+        numbers_claim_first_free(program, *each,
+                                 (*each)->set == UINT32_MAX ? program->default_set : (*each)->set);
     make_room_in_scopes(program);
 }
 
@@ -566,88 +477,5 @@ void bindings_assign(ProgramLayout *program)
 void bindings_assign_counter(ProgramLayout *program, Slot *slot)
 {
     if (!slot->companion.is_assigned && slot->binding.is_assigned)
-        claim_first_free(program, &slot->companion, slot->binding.set);
-}
-
-// Heaps
-
-static void bind_heap_variable(ProgramLayout *program, Binding *binding, uint32_t set, uint32_t index)
-{
-    claim(program, binding, set, index);
-    if (!binding->global)
-        return;
-    IrGlobal *global = ir_inst(program->module, binding->global)->global;
-    global->set = (int32_t)set;
-    global->binding = (int32_t)index;
-}
-
-typedef enum Heap { HEAP_RESOURCES, HEAP_SAMPLERS, HEAP_COUNTERS } Heap;
-
-static void bind_hlsl_heap(ProgramLayout *program, Heap heap, BindingOption place)
-{
-    VEC_EACH (each, &program->heaps) {
-        Slot *slot = *each;
-        Binding *binding = heap == HEAP_COUNTERS ? &slot->companion : &slot->binding;
-        if ((heap == HEAP_COUNTERS && !binding->global) ||
-            (slot->type->kind == IR_TYPE_SAMPLER) != (heap == HEAP_SAMPLERS))
-            continue;
-        if (!place.given)
-            place = (BindingOption){true, first_gap(program, 0, program->default_set, 0, 1),
-                                    program->default_set};
-        bind_heap_variable(program, binding, place.set, place.binding);
-    }
-}
-
-// slangc gives its heaps a set of their own: samplers, combined images, and one mutable binding for the rest.
-// With SPV_EXT_descriptor_heap, a heap is a built-in and takes no binding.
-static void use_builtin_heap(ProgramLayout *program, const Binding *binding, bool is_sampler)
-{
-    if (binding->global)
-        ir_inst(program->module, binding->global)->global->builtin =
-            is_sampler ? SpvBuiltInSamplerHeapEXT : SpvBuiltInResourceHeapEXT;
-}
-
-// Counts through sampled and storage images, uniform and storage texel buffers, and uniform and storage
-// buffers.
-static uint32_t descriptor_kind(const IrType *type)
-{
-    if (type->kind == IR_TYPE_IMAGE)
-        return (type->dimension == IR_DIM_BUFFER ? 2 : 0) + (type->access != IR_ACCESS_READ);
-    return type->buffer == IR_BUFFER_CONSTANT ? 4 : 5;
-}
-
-static void bind_slang_heaps(ProgramLayout *program)
-{
-    if (!program->is_wgsl && options_list_has(&program->options->capabilities, "spvDescriptorHeapEXT")) {
-        VEC_EACH (each, &program->heaps) {
-            use_builtin_heap(program, &(*each)->binding, (*each)->type->kind == IR_TYPE_SAMPLER);
-            use_builtin_heap(program, &(*each)->companion, (*each)->type->combined);
-        }
-        return;
-    }
-    enum { SAMPLERS, COMBINED_IMAGES, OTHERS, COUNTERS, COUNTERS_BY_KIND = 8 };
-    uint32_t counters = program->heaps_by_kind ? COUNTERS_BY_KIND : COUNTERS;
-    uint32_t set = first_free_sets(program, program->options->bindless_space, 1);
-    VEC_EACH (each, &program->heaps) {
-        Slot *slot = *each;
-        uint32_t index = slot->type->kind == IR_TYPE_SAMPLER ? SAMPLERS
-                         : slot->type->combined              ? COMBINED_IMAGES
-                         : program->heaps_by_kind            ? OTHERS + descriptor_kind(slot->type)
-                                                             : OTHERS;
-        if (slot->binding.global)
-            bind_heap_variable(program, &slot->binding, set, index);
-        if (slot->companion.global)
-            bind_heap_variable(program, &slot->companion, set, slot->type->combined ? SAMPLERS : counters);
-    }
-}
-
-void bindings_assign_heaps(ProgramLayout *program)
-{
-    if (program->is_slang) {
-        bind_slang_heaps(program);
-        return;
-    }
-    bind_hlsl_heap(program, HEAP_RESOURCES, program->options->bind_resource_heap);
-    bind_hlsl_heap(program, HEAP_SAMPLERS, program->options->bind_sampler_heap);
-    bind_hlsl_heap(program, HEAP_COUNTERS, program->options->bind_counter_heap);
+        numbers_claim_first_free(program, &slot->companion, slot->binding.set);
 }

@@ -158,9 +158,12 @@ void decorations_add_number(ProgramLayout *program, IrDecorations *list, uint32_
 
 // bindings.c
 bool slot_states_place(const Slot *slot);
+bool slot_register(const Slot *slot, uint32_t *space, uint32_t *index);
 void bindings_assign(ProgramLayout *program);
 void bindings_assign_counter(ProgramLayout *program, Slot *slot);
-void bindings_assign_heaps(ProgramLayout *program);
+
+// heaps.c
+void heaps_assign(ProgramLayout *program);
 
 // checks.c
 void parameters_check(ProgramLayout *program);

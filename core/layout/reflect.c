@@ -133,6 +133,10 @@ static Usage usage_of(Reflector *reflector, const Subject *subject)
 {
     Usage usage = {.offset = subject->offset};
     use_slot(&usage, subject->slot, false);
+    uint32_t space, index; // slangc reports a shader record's register, though nothing is bound there
+    if (usage.units[UNIT_SHADER_RECORD].count && reflector->program->is_slang &&
+        slot_register(subject->slot, &space, &index))
+        use(&usage, UNIT_DESCRIPTOR, space, index, 1);
     use_varying(&usage, UNIT_INPUT, subject->input);
     use_varying(&usage, UNIT_OUTPUT, subject->output);
     if (subject->rule != IR_LAYOUT_DEFAULT) {

@@ -377,7 +377,7 @@ void layout_resolve_resources(IrModule *module)
         ir_remove(module, *ref);
 
     if (program->heaps.count)
-        bindings_assign_heaps(program);
+        heaps_assign(program);
     if (program->options->preserve_bindings && program->scope)
         variable_keep_all(program, program->scope);
     thin_matrices_spread(program);

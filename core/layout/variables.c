@@ -161,10 +161,9 @@ static uint32_t image_format(ProgramLayout *program, const Slot *slot)
 
 static void add_type_name(Text *text, const IrType *type)
 {
-    static const char scalars[SCALAR_COUNT][9] = {"bool",     "int8_t", "uint8_t", "int16_t",
-                                                  "uint16_t", "int",    "uint",    "int64_t",
-                                                  "uint64_t", "half",   "float",   "double"};
-    text_add(text, ir_type_is_numeric(type) ? scalars[type->scalar] : type->name ? type->name->text : "");
+    text_add(text, ir_type_is_numeric(type) ? scalar_spelling(type->scalar)
+                   : type->name             ? type->name->text
+                                            : "");
     if (type->kind == IR_TYPE_VECTOR)
         text_printf(text, "%u", type->count);
     else if (type->kind == IR_TYPE_MATRIX)

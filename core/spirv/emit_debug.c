@@ -155,14 +155,11 @@ static SpirvId describe_type(Emitter *e, const IrType *type);
 
 static SpirvId describe_scalar(Emitter *e, Scalar scalar)
 {
-    static const char names[SCALAR_COUNT][9] = {"bool",     "int8_t", "uint8_t", "int16_t",
-                                                "uint16_t", "int",    "uint",    "int64_t",
-                                                "uint64_t", "half",   "float",   "double"};
     uint32_t encoding = scalar == SCALAR_BOOL      ? ENCODING_BOOLEAN
                         : scalar_is_float(scalar)  ? ENCODING_FLOAT
                         : scalar_is_signed(scalar) ? ENCODING_SIGNED
                                                    : ENCODING_UNSIGNED;
-    uint32_t words[4] = {text(e, names[scalar])};
+    uint32_t words[4] = {text(e, scalar_spelling(scalar))};
     words[1] = number(e, scalar_bits(scalar));
     words[2] = number(e, encoding);
     words[3] = number(e, 0);
