@@ -34,17 +34,28 @@ typedef struct Register {
 
 // Reading the source
 
+// A number that is out of range stays so, rather than wrap around.
+static uint32_t narrow(uint64_t number)
+{
+    return number > INT32_MAX ? (uint32_t)INT32_MAX + 1 : (uint32_t)number;
+}
+
+static uint32_t stated_number(const Annotation *annotation, uint32_t index)
+{
+    return narrow((uint64_t)annotation->values[index].integer);
+}
+
 static Register read_register(const Annotation *annotation)
 {
     Register stated = {.loc = annotation->loc};
     for (uint32_t i = 0; i < annotation->count; i++) {
         const char *text = annotation->values[i].text ? annotation->values[i].text->text : "";
         if (!strncasecmp(text, "space", 5)) {
-            stated.space = (uint32_t)strtoul(text + 5, NULL, 10);
+            stated.space = narrow(strtoul(text + 5, NULL, 10));
             stated.has_space = true;
         } else if (text[0] && (!text[1] || isdigit((unsigned char)text[1]))) {
             stated.class = (char)tolower((unsigned char)text[0]);
-            stated.index = (uint32_t)strtoul(text + 1, NULL, 10);
+            stated.index = narrow(strtoul(text + 1, NULL, 10));
         }
     }
     return stated;
@@ -333,7 +344,7 @@ static void place_stated(Binder *binder, Group *group)
         stated = slot_annotation(owner, "vk::counter_binding");
         uint32_t set = owner->binding.is_assigned ? owner->binding.set : program->default_set;
         if (stated && stated->count)
-            numbers_claim(program, group->bindings.items[0], set, (uint32_t)stated->values[0].integer);
+            numbers_claim(program, group->bindings.items[0], set, stated_number(stated, 0));
     } else if (owner == program->scope && options->bind_globals.given && group->bindings.count) {
         group->bindings.items[0]->shifted_class = 0;
         place_run(binder, group, 0, options->bind_globals.set, options->bind_globals.binding);
@@ -345,8 +356,8 @@ static void place_stated(Binder *binder, Group *group)
                        owner->name->text);
         place_by_register(binder, group);
     } else if (stated) {
-        uint32_t set = stated->count > 1 ? (uint32_t)stated->values[1].integer : program->default_set;
-        place_run(binder, group, 0, set, (uint32_t)stated->values[0].integer);
+        uint32_t set = stated->count > 1 ? stated_number(stated, 1) : program->default_set;
+        place_run(binder, group, 0, set, stated_number(stated, 0));
         group->has_set = true;
         group->set = set;
         if (!group->bindings.count)

@@ -60,6 +60,9 @@ void numbers_claim(ProgramLayout *program, Binding *binding, uint32_t set, uint3
                          "the shifts give '%s' the binding of '%s'", binding->slot->name->text,
                          holder->slot->name->text);
     }
+    if (set > INT32_MAX || index > INT32_MAX)
+        report_error(program->compile, binding->slot->loc, CODE_BAD_BINDING,
+                     "a set or a binding must be from 0 to %d", INT32_MAX);
     for (uint32_t i = 0, width = numbers_width(program, binding); i < width; i++)
         map_put_pointer(program->arena, &program->taken, range_key(0, set) | (index + i), binding);
     if (!map_get(&program->used_sets, set))

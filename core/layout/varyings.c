@@ -89,6 +89,8 @@ static void check_blend_index(const Signature *signature, const Annotation *inde
         report_error(compile, index->loc, CODE_BAD_LOCATION, "the index of a blend source is 0 or 1");
 }
 
+enum { MOST_LOCATION = 65535 };
+
 static void inherit(const Signature *signature, Inherited *inherited, const Annotation *list)
 {
     Arena *arena = signature->program->arena;
@@ -100,6 +102,9 @@ static void inherit(const Signature *signature, Inherited *inherited, const Anno
             inherited->semantic = read_semantic(arena, each->values[0].text);
             inherited->semantic->loc = each->loc;
         } else if (name_is(each->name, "vk::location") || name_is(each->name, "layout::location")) {
+            if ((uint64_t)each->values[0].integer > MOST_LOCATION)
+                report_error(signature->program->compile, each->loc, CODE_BAD_LOCATION,
+                             "a location must be from 0 to %d", MOST_LOCATION);
             inherited->location = ARENA_NEW(arena, Numbering);
             inherited->location->next = (uint32_t)each->values[0].integer;
         } else if (name_is(each->name, "vk::index") || name_is(each->name, "layout::index")) {

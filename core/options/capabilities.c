@@ -11,16 +11,13 @@
 // Slang's library, and none changes what Kiln writes.
 static const char families[] =
     " DX GL GLSL METAL abort all amplification any anyhit appendstructuredbuffer atomic atomicfloat "
-    "breakpoint "
-    "bufferreference byteaddressbuffer c compute consumestructuredbuffer cooperative cpp cuda descriptor "
-    "dispatch "
-    "domain dxil fragmentprocessing fragmentshaderbarycentric fragmentshaderinterlock getattributeatvertex "
-    "glsl "
-    "helper hlsl image implicit llvm mem memorybarrier meshshading metal metallib motionblur node "
-    "nonuniformqualifier nvapi optix pack printf quad raygen rayquery raytracing raytracingstages ser shader "
-    "shaderclock shaderinvocationgroup shadermemorycontrol slangvm sm structuredbuffer subgroup subpass "
-    "tensor "
-    "textualTarget texture texturefootprint texturefootprintclamp wgsl ";
+    "breakpoint bufferreference byteaddressbuffer c compute consumestructuredbuffer cooperative cpp cuda "
+    "descriptor dispatch domain dxil fragmentprocessing fragmentshaderbarycentric fragmentshaderinterlock "
+    "getattributeatvertex glsl helper hlsl image implicit llvm mem memorybarrier meshshading metal "
+    "metallib motionblur node nonuniformqualifier nvapi optix pack printf quad raygen rayquery raytracing "
+    "raytracingstages ser shader shaderclock shaderinvocationgroup shadermemorycontrol slangvm sm "
+    "structuredbuffer subgroup subpass tensor textualTarget texture texturefootprint "
+    "texturefootprintclamp wgsl ";
 
 // Those that follow no rule.
 static const char others[] =

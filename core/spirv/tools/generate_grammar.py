@@ -22,7 +22,7 @@ EXTENDED_SETS = [
 ]
 CATEGORIES = {"Id": "ID", "Literal": "LITERAL", "Composite": "PAIR", "ValueEnum": "VALUE", "BitEnum": "MASK"}
 QUANTIFIERS = {None: "SPIRV_ONE", "?": "SPIRV_OPTIONAL", "*": "SPIRV_ANY"}
-EXTENSIONS_WITHOUT_GRAMMAR = {"SPV_KHR_non_semantic_info"}
+EXTENSIONS_WITHOUT_GRAMMAR = {"SPV_AMDX_shader_enqueue", "SPV_KHR_non_semantic_info"}
 NEVER_CORE = 0xFF
 
 
