@@ -164,6 +164,7 @@ static void resolve_heap_handle(Resolver *resolver, IrRef ref)
     Slot *slot = map_get_pointer(&program->heap_slots, type->id);
     if (!slot) {
         slot = slot_new_heap(program, type);
+        slot->loc = ir_inst(resolver->module, ref)->loc;
         map_put_pointer(program->arena, &program->heap_slots, type->id, slot);
         VEC_PUSH(program->arena, &program->heaps, slot);
     }

@@ -90,7 +90,9 @@ static void split_array(Wgsl *w, IrRef ref)
         return;
     const IrType *type = array->type->element;
     if (!type->count || type->count > MOST_ELEMENTS) {
-        wgsl_refuse(w, ref, "arrays of resources that are unbounded or have more than 64 elements");
+        wgsl_refuse(w, ref,
+                    type->count ? "arrays of more than 64 resources"
+                                : "descriptor heaps or unbounded arrays of resources");
         return;
     }
     IrRefs *variables = ARENA_NEW(module->arena, IrRefs);
