@@ -48,6 +48,7 @@ class Function:
     result: Type
     parameters: list[tuple[str, Variable]]  # with its direction
     body: Statement
+    is_inlined: bool
 
 
 def sequence(statements: list[Statement]) -> Statement:
@@ -127,7 +128,10 @@ class Program(Expressions):
             return value
         if variable.type:
             return self.filled(variable.type, variable.length, 1 if variable.length else 2)
+        # dxc makes an invalid module when a list within a list reads a buffer.
+        scope, self.scope = self.scope, [each for each in self.scope if each.name not in ("constants", "memory[lane]")]
         key, offset, table, weight = (self.filled(kind, length, 0) for kind, _, length in RECORD.values())
+        self.scope = scope
         return joined("{{ {} }}", [key, joined("{{ {} }}", [offset, table]), weight])
 
     def filled(self, kind: Type, length: int, depth: int) -> Expression:
@@ -192,10 +196,10 @@ class Program(Expressions):
         return Statement([f"Interlocked{name}(memory[{lane}].key, {value.text});"],
                          lambda state: store(state, "memory[lane]", [0], result.evaluate(state)))
 
-    def argument(self, parameter: Variable) -> tuple[Statement, Place]:
+    def argument(self, parameter: Variable, may_be_part: bool) -> tuple[Statement, Place]:
         """A new variable, and all of it or a part."""
         variable, kind = replace(parameter, name=self.name("a")), parameter.type
-        if not kind or parameter.length or self.rng.random() < 0.5:
+        if not may_be_part or not kind or parameter.length or self.rng.random() < 0.5:
             return self.declare(variable), Place(variable.name, kind, variable.name, lambda state: list(range(len(state[variable.name]))))
         variable = replace(variable, type=Type(kind.scalar, self.rng.randint(kind.width, 4)), length=self.rng.choice([0, 2]))
         statement = self.declare(variable)
@@ -207,7 +211,8 @@ class Program(Expressions):
         self.calls_left -= 1
         callee = self.rng.choice(self.functions)
         # Each argument is in a new variable, so no two alias, and no order of evaluation matters.
-        setup, arguments = zip(*(self.argument(parameter) for _, parameter in callee.parameters))
+        # dxc makes an invalid module when a part goes to a function that it does not inline.
+        setup, arguments = zip(*(self.argument(parameter, callee.is_inlined) for _, parameter in callee.parameters))
 
         def evaluate(state: State) -> list[int]:
             inner = {name: state[name] for name in ["trace", *(each.name for each in GLOBALS)]}
@@ -320,10 +325,10 @@ class Program(Expressions):
         statements += self.statements(self.rng.randint(1, 3), self.rng.randint(1, 3))
         value = self.value(self.result, 2)
         function = Function(self.name("f"), self.result, parameters,
-                            sequence([*statements, Statement([f"return {value.text};"], value.evaluate)]))
+                            sequence([*statements, Statement([f"return {value.text};"], value.evaluate)]), self.rng.random() < 0.85)
         self.functions.append(function)
         signature = ", ".join(direction + variable.declaration() for direction, variable in parameters)
-        hint = "[noinline] " * (self.rng.random() < 0.15)
+        hint = "[noinline] " * (not function.is_inlined)
         return [f"{hint}{function.result} {function.name}({signature})", *braced(function.body), ""]
 
     def numbers(self, count: int) -> list[int]:

@@ -8,7 +8,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import drivers
@@ -22,6 +22,7 @@ PROFILES = {"vertex": "vs", "hull": "hs", "domain": "ds", "geometry": "gs", "fra
             "amplification": "as", "mesh": "ms"}
 REPORTED = re.compile(r"^(?:(.*?):(\d+):\d+|kiln): (error|warning)\[(\w+)\]: (.*)$", re.MULTILINE)
 CRASH = re.compile(r"internal compiler error|Sanitizer|runtime error:")
+PEER_FAULT = re.compile(r"the compiler crashed|generated SPIR-V is invalid")
 # The extensions that Debian 12's lavapipe and spirv-val both know.
 OLD_EXTENSIONS = re.compile(r"SPV_GOOGLE_|SPV_EXT_(demote|shader_viewport|shader_stencil)|SPV_KHR_(storage_buffer|"
                             r"\d+bit_storage|shader_draw|multiview|non_semantic|physical_storage|vulkan_memory|terminate)")
@@ -58,7 +59,7 @@ def command_line(case: Case, stage: str, entry_point: str | None, output: Path) 
     test = case.test
     flags = test.flags + case.variant
     tool = Path(case.peer).name if case.peer else test.tool
-    program = [case.peer, "-O0" if tool == "slangc" else "-Vd"] if case.peer else [KILN, tool]
+    program = [case.peer] if case.peer else [KILN, tool]
     if tool == "slangc":
         chosen = ["-entry", entry_point, "-stage", stage] if entry_point and "-entry" not in flags else []
         return [*program, test.path.name, "-target", case.target, *chosen, *flags, "-o", str(output)]
@@ -178,8 +179,17 @@ def judge(case: Case) -> tuple[str, str]:
     except NeedsRecentTools:
         return "failed" if os.environ.get("CI") else "skipped", f"{case}: needs conda-forge's lavapipe; install micromamba"
     except (Failure, ValueError, subprocess.SubprocessError) as failure:
-        return "failed", f"{case}: {failure}"
+        return judge_peer(case, str(failure)) if case.peer and not case.variant else ("failed", f"{case}: {failure}")
     return "passed", ""
+
+
+def judge_peer(case: Case, failure: str) -> tuple[str, str]:
+    """Tells a peer's own faults from a disagreement."""
+    if judge(replace(case, variant=["-O0"]))[0] == "passed":
+        return "passed", f"{case}: agrees only with its optimizer off"
+    if fault := PEER_FAULT.search(failure):
+        return "skipped", f"{case}: {fault[0]}"
+    return "failed", f"{case}: {failure}"
 
 
 def start_worker() -> None:
@@ -217,9 +227,9 @@ def main() -> int:
     with multiprocessing.Pool(min(len(os.sched_getaffinity(0)), len(cases) // 16 + 1), start_worker) as pool:
         for verdict, message in pool.imap(judge, cases, chunksize=4):
             counts[verdict] += 1
-            if verdict == "failed":
-                print("FAILED", message.rstrip(), flush=True)
-    if counts["skipped"]:
+            if verdict == "failed" or message and arguments.peer:
+                print("FAILED" if verdict == "failed" else "NOTE", message.rstrip(), flush=True)
+    if counts["skipped"] and not drivers.HAS_RECENT_TOOLS:
         print("Some tests were skipped: they need conda-forge's lavapipe, which `make test` installs if it finds micromamba.")
     print(", ".join(f"{count} {verdict}" for verdict, count in counts.items() if count or verdict != "skipped"))
     return 1 if counts["failed"] else 0
