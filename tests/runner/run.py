@@ -59,7 +59,8 @@ def command_line(case: Case, stage: str, entry_point: str | None, output: Path) 
     test = case.test
     flags = test.flags + case.variant
     tool = Path(case.peer).name if case.peer else test.tool
-    program = [case.peer] if case.peer else [KILN, tool]
+    # slangc's optimizer is a library that it may lack.
+    program = [case.peer, *["-O0"] * (tool == "slangc")] if case.peer else [KILN, tool]
     if tool == "slangc":
         chosen = ["-entry", entry_point, "-stage", stage] if entry_point and "-entry" not in flags else []
         return [*program, test.path.name, "-target", case.target, *chosen, *flags, "-o", str(output)]
