@@ -82,15 +82,6 @@ bool slot_states_place(const Slot *slot)
     return annotation_find(slot->annotations, "vk::binding") || find_register(slot, 0, &stated);
 }
 
-bool slot_register(const Slot *slot, uint32_t *space, uint32_t *index)
-{
-    Register stated = {0};
-    find_register(slot, 0, &stated);
-    *space = stated.space;
-    *index = stated.index;
-    return stated.class != 0;
-}
-
 // Forming groups
 
 static Group *new_group(Binder *binder, Slot *owner)
@@ -334,6 +325,20 @@ static void place_by_register(Binder *binder, Group *group)
         place_blocks(program, group, stated.space);
 }
 
+// slangc keeps the register of a block that needs no descriptor from the other parameters.
+static void reserve_idle_register(ProgramLayout *program, const Group *group)
+{
+    Slot *block = group->owner;
+    Register stated = {0};
+    if (!program->is_slang || program->is_wgsl || program->options->register_shifts.count ||
+        block->kind != SLOT_BLOCK || !block->data || slot_has_binding(block) || group->bindings.count ||
+        !find_register(block, 0, &stated) || !stated.class)
+        return;
+    block->idle.slot = block;
+    numbers_claim(program, &block->idle, stated.has_space ? stated.space : program->default_set,
+                  stated.index);
+}
+
 static void place_stated(Binder *binder, Group *group)
 {
     ProgramLayout *program = binder->program;
@@ -464,8 +469,10 @@ void bindings_assign(ProgramLayout *program)
     VEC_EACH (entry, &program->entries)
         collect_scope(&binder, (*entry)->scope);
 
-    VEC_EACH (group, &binder.groups)
+    VEC_EACH (group, &binder.groups) {
+        reserve_idle_register(program, *group);
         place_stated(&binder, *group);
+    }
     VEC_EACH (each, &binder.wishes) {
         Binding *wish = *each;
         if (numbers_holder(program, 0, wish->set, wish->index))

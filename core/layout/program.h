@@ -58,6 +58,7 @@ struct Slot {
     bool owns_set;         // a parameter block that has bindings
     Binding binding;       // its `set` also holds a parameter block's own
     Binding companion;     // a buffer's counter, or the sampler of a combined image in WGSL
+    Binding idle;          // Slang: the register of a push constant or shader record, where nothing is bound
     uint32_t token;        // tells it from other resources at run time; 0 until that is needed
     const Varying *vertex; // what a stream takes
 };
@@ -158,7 +159,7 @@ void decorations_add_number(ProgramLayout *program, IrDecorations *list, uint32_
 
 // bindings.c
 bool slot_states_place(const Slot *slot);
-bool slot_register(const Slot *slot, uint32_t *space, uint32_t *index);
+
 void bindings_assign(ProgramLayout *program);
 void bindings_assign_counter(ProgramLayout *program, Slot *slot);
 

@@ -18,6 +18,7 @@ typedef enum Unit {
     UNIT_SET,
     UNIT_PUSH_CONSTANT,
     UNIT_SHADER_RECORD,
+    UNIT_IDLE_DESCRIPTOR,
     UNIT_ATTACHMENT,
     UNIT_INPUT,
     UNIT_OUTPUT,
@@ -31,11 +32,10 @@ typedef enum Unit {
 } Unit;
 
 static const char unit_names[UNIT_COUNT][24] = {
-    "descriptorTableSlot",  "constantBuffer",        "samplerState",
-    "shaderResource",       "unorderedAccess",       "subElementRegisterSpace",
-    "pushConstantBuffer",   "shaderRecord",          "inputAttachmentIndex",
-    "varyingInput",         "varyingOutput",         "rayPayload",
-    "hitAttributes",        "callablePayload",       "specializationConstant",
+    "descriptorTableSlot",  "constantBuffer",          "samplerState",       "shaderResource",
+    "unorderedAccess",      "subElementRegisterSpace", "pushConstantBuffer", "shaderRecord",
+    "descriptorTableSlot",  "inputAttachmentIndex",    "varyingInput",       "varyingOutput",
+    "rayPayload",           "hitAttributes",           "callablePayload",    "specializationConstant",
     "existentialTypeParam", "existentialObjectParam"};
 
 typedef struct Usage {
@@ -133,10 +133,8 @@ static Usage usage_of(Reflector *reflector, const Subject *subject)
 {
     Usage usage = {.offset = subject->offset};
     use_slot(&usage, subject->slot, false);
-    uint32_t space, index; // slangc reports a shader record's register, though nothing is bound there
-    if (usage.units[UNIT_SHADER_RECORD].count && reflector->program->is_slang &&
-        slot_register(subject->slot, &space, &index))
-        use(&usage, UNIT_DESCRIPTOR, space, index, 1);
+    if (subject->slot && subject->slot->idle.is_assigned)
+        use(&usage, UNIT_IDLE_DESCRIPTOR, subject->slot->idle.set, subject->slot->idle.index, 1);
     use_varying(&usage, UNIT_INPUT, subject->input);
     use_varying(&usage, UNIT_OUTPUT, subject->output);
     if (subject->rule != IR_LAYOUT_DEFAULT) {

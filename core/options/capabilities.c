@@ -8,7 +8,7 @@
 #include <string.h>
 
 // The first words of the capabilities that are not SPIR-V's. They describe other targets, or the needs of
-// Slang's library, and none changes what Kiln writes.
+// Slang's library, and only mem_model changes what Kiln writes.
 static const char families[] =
     " DX GL GLSL METAL abort all amplification any anyhit appendstructuredbuffer atomic atomicfloat "
     "breakpoint bufferreference byteaddressbuffer c compute consumestructuredbuffer cooperative cpp cuda "
@@ -48,6 +48,16 @@ static bool is_capability(const char *name)
            (strncmp(name, "spv", 3) == 0 &&
             spirv_find_name(SPIRV_KIND_Capability, name + 3, strlen(name + 3))) ||
            spirv_knows_extension(name);
+}
+
+bool options_name_memory_model(const Options *options)
+{
+    static const char names[] =
+        " vk_mem_model mem_model spvVulkanMemoryModelKHR SPV_KHR_vulkan_memory_model ";
+    VEC_EACH (name, &options->capabilities)
+        if (has_word(names, *name, strlen(*name)))
+            return true;
+    return false;
 }
 
 const char *options_check_names(Arena *arena, const Options *options)

@@ -218,8 +218,7 @@ const char *options_resolve(Arena *arena, const KilnRequest *request, Options *o
         return "16-bit types need shader model 6.2 and HLSL 2018";
     if (options->debug_source && !options->debug_info)
         options->debug_info = DEBUG_INFO_LINES;
-    if (options_list_has(&options->capabilities, "vk_mem_model"))
-        options->vulkan_memory_model = true;
+    options->vulkan_memory_model |= options_name_memory_model(options);
     resolve_spirv_version(options);
     resolve_entry_points(arena, request, options);
     const char *problem = check_target(arena, options);

@@ -17,6 +17,7 @@ enum { NEWEST_SPIRV_MINOR = 6 };
 bool options_spirv_minor(const char *name, uint32_t *minor);
 
 // Returns NULL, or which extension or capability does not exist.
+bool options_name_memory_model(const Options *options); // a capability asks for Vulkan's
 const char *options_check_names(Arena *arena, const Options *options);
 
 #endif
