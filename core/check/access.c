@@ -105,12 +105,30 @@ static Expr *tuple_swizzle(Context *x, Expr *object, const Name *name, Loc loc)
                     (Arguments){members.items, members.count});
 }
 
+static bool is_repeatable(const Expr *expr)
+{
+    bool repeatable = expr->kind <= EXPR_DEREFERENCE || expr->kind == EXPR_AGGREGATE;
+    for (uint32_t i = 0; repeatable && i < expr->count; i++)
+        repeatable = is_repeatable(expr->operands[i]);
+    return repeatable;
+}
+
+// Each member of the result names the object again, so one with effects is evaluated first.
+static Expr *tuple_swizzle_once(Context *x, Expr *object, const Name *name, Loc loc)
+{
+    Expr *members = tuple_swizzle(x, object, name, loc);
+    if (!members || members->kind != EXPR_AGGREGATE || is_repeatable(object))
+        return members;
+    Variable *held = variable_for(x, object, false);
+    return expr_let(x, held, object, tuple_swizzle(x, expr_local(x, loc, held), name, loc));
+}
+
 static Expr *swizzle(Context *x, Expr *object, const Name *name, Loc loc)
 {
     switch (object->type->kind) {
     case TYPE_MATRIX: return matrix_swizzle(x, object, name, loc);
     case TYPE_TUPLE:
-    case TYPE_PACK: return tuple_swizzle(x, object, name, loc);
+    case TYPE_PACK: return tuple_swizzle_once(x, object, name, loc);
     case TYPE_STRUCT: return NULL;
     default:
         return name->length <= 4 && type_is_numeric(x->c, object->type) ? vector_swizzle(x, object, name, loc)
@@ -128,6 +146,17 @@ static bool can_witness(const Context *x, const Found *found)
                             ref_type(x->c, ref_identity(x->c, decl_owner(decl)))));
 }
 
+// An extension in a module that is not imported here gives way to any other member of the name.
+static void drop_unimported(Context *x, FoundVec *found)
+{
+    uint32_t kept = 0;
+    VEC_EACH (each, found)
+        if (each->ref.decl->parent->kind != DECL_EXTENSION ||
+            scope_sees(x->c, symbol_of(x->c, x->decl)->module, symbol_of(x->c, each->ref.decl)->module))
+            found->items[kept++] = *each;
+    found->count = kept ? kept : found->count;
+}
+
 static Lookup accessible_members(Context *x, const Type *type, const Name *name)
 {
     Lookup lookup = {0};
@@ -140,6 +169,8 @@ static Lookup accessible_members(Context *x, const Type *type, const Name *name)
             lookup.found.items[kept++] = *found;
     }
     lookup.found.count = kept;
+    if (kept > 1 && x->c->module_count > 1 && !x->witness_for && !x->in_prelude)
+        drop_unimported(x, &lookup.found);
     return lookup;
 }
 

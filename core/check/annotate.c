@@ -118,6 +118,8 @@ static void convert_user_arguments(Context *x, Decl *decl, Annotation *annotatio
         AnnotationValue *value = &annotation->values[i];
         if (value->expression)
             convert(x, value->expression, fields->items[i].type);
+        else if (fields->items[i].type != x->c->string)
+            convert(x, expr_leaf(x, EXPR_STRING, annotation->loc, x->c->string), fields->items[i].type);
         if (value->kind == ANNOTATION_INTEGER && type_scalars(x->c, fields->items[i].type) & SCALARS_FLOAT)
             value->kind = ANNOTATION_REAL;
     }

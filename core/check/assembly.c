@@ -26,12 +26,23 @@ Expr *check_assembly(Context *x, const Node *node)
     Expr *expr =
         expr_leaf(x, EXPR_ASSEMBLY, node->loc, node->left ? check_type(x, node->left) : x->c->void_type);
     const Type *previous = NULL;
+    const Node *result = NULL;
     VEC_EACH (each, &node->items) {
         AssemblyItem item = check_item(x, *each);
-        if (!node->left && previous && (*each)->item == ASSEMBLY_WORD && name_is((*each)->name, "result"))
+        if (result && (*each)->item == ASSEMBLY_OPCODE && !x->in_prelude) {
+            check_error(x, result->loc, CODE_BAD_ARGUMENTS,
+                        "'result' belongs in the block's last instruction");
+            result = NULL;
+        }
+        if ((*each)->item == ASSEMBLY_WORD && name_is((*each)->name, "result"))
+            result = *each;
+        if (!node->left && previous && result == *each)
             expr->type = previous;
         previous = item.type;
-        VEC_PUSH(x->c->arena, &expr->assembly, item);
+        bool is_pack = item.value && item.value->type->kind == TYPE_PACK;
+        Arguments values = is_pack ? arguments_spread(x, ARGUMENTS(item.value)) : (Arguments){&item.value, 1};
+        for (uint32_t i = 0; i < values.count; i++)
+            VEC_PUSH(x->c->arena, &expr->assembly, (AssemblyItem){item.syntax, values.items[i], item.type});
     }
     return expr;
 }

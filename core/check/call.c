@@ -7,6 +7,9 @@ Expr *argument_pass(Context *x, Expr *argument, const Type *type, Direction dire
     if (direction == DIRECTION_IN || expr_is_poison(argument) || type->kind == TYPE_ERROR)
         return convert(x, argument, type);
     argument = expr_upcast(x, expr_value(x, argument), type);
+    Expr *target =
+        argument->is_assignable || x->c->dialect->is_slang ? NULL : assignment_as_place(x, argument);
+    argument = target ? target : argument;
     if (!argument->is_assignable) {
         bool may_be_read_only = direction == DIRECTION_REFERENCE || type_is_handle(type);
         if (!may_be_read_only)
@@ -85,6 +88,8 @@ Expr *call_build(Context *x, const Overloads *overloads, const Choice *choice, A
     if (choice->intrinsic)
         return intrinsic_build(x, choice->intrinsic, choice->subject, arguments, loc);
     Ref ref = choice->found.ref;
+    if (ref.decl->modifiers)
+        rules_check_use(x, ref.decl, loc);
     const Signature *signature = check_signature(c, ref);
     Arguments operands = {ARENA_ARRAY(c->arena, Expr *, signature->count + 1), 0};
     if (signature->has_this && (overloads->object || !ref.derivative))

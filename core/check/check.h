@@ -24,6 +24,7 @@ typedef struct Program {
     RefVec exports;    // a library's exported functions
     RefVec parameters; // shader parameters, cbuffers and specialization constants, in the order that bindings
                        // follow
+    RefVec effectful_statics; // whose initializers run even if nothing reads them
 } Program;
 
 typedef enum BodyOrder { BODIES_IN_SOURCE_ORDER, BODIES_POSTPONED } BodyOrder;
@@ -126,8 +127,12 @@ const ConformerVec *check_conformers(Checker *c, const Type *interface);
 
 const Type *check_differential(Checker *c, const Type *type); // NULL if it is not differentiable
 
+Ref check_differential_method(Checker *c, const Type *type,
+                              const char *name); // dzero or dadd, if the user wrote it
+
 typedef struct DerivativeRules {
     bool differentiable;          // by its attributes
+    bool has_forward;             // false if all that it has is a backward derivative of the user's
     bool treat_as_differentiable; // with a derivative of zero
     Ref forward, backward;        // the user's own derivatives, if any
     Ref primal_substitute;

@@ -103,8 +103,8 @@ typedef struct TypeFacts {
     X(subscript, "operator[]")                                                                               \
     X(call, "operator()")                                                                                    \
     X(differential, "Differential")                                                                          \
-    X(new_value, "newValu"                                                                                   \
-                 "e")
+    X(removed_since, "RemovedSince")                                                                         \
+    X(new_value, "newValue")
 
 typedef struct Context Context;
 
@@ -173,6 +173,7 @@ struct Context {
     bool self_is_used;
     bool inherits_bounds;    // the outer context's `where` clauses hold here too
     const Decl *witness_for; // the requirement being met, so that it does not meet itself
+    const Node *type_head;   // the name that opens the type being read, which no variable hides
     struct Expansion *expansion;
     BoundVec equalities;
     Context *outer;
@@ -238,7 +239,11 @@ bool type_is_handle(const Type *type);
 uint32_t type_scalars(Checker *c, const Type *element); // the SCALARS_ that it may be; 0 if it is not numeric
 bool type_is_numeric(Checker *c, const Type *type);
 
-// substitute.c, type_function.c
+// substitute.c, type_function.c, polynomial.c
+// A sum, difference or product in its one form, or NULL if that is too long.
+const Type *type_polynomial(Checker *c, Operator op, const Type *left, const Type *right);
+// A type may conform to one generic interface several times, with another associated type for each.
+const Type *type_member_for(Checker *c, const Type *owner, const Name *name, const Type *interface);
 const Type *type_operation(Checker *c, Operator op, const Type *const *operands, uint32_t count);
 const Type *type_functor(Checker *c, Functor functor, const Type *first, const Type *second);
 const Type *type_constant(Checker *c, Ref constant);
@@ -300,6 +305,8 @@ typedef struct Lookup {
 } Lookup;
 
 Lookup lookup_name(Context *x, const Name *name, Loc loc);
+bool lookup_found_a_value(const Lookup *lookup);
+Lookup lookup_type_name(Context *x, const Name *name, Loc loc); // passes over values and functions
 Lookup lookup_in_namespace(Context *x, Decl *scope, const Name *name, Loc loc);
 bool lookup_can_access(Context *x, Decl *decl);
 void lookup_members(Checker *c, const Type *type, const Name *name, FoundVec *found);
@@ -323,6 +330,7 @@ int64_t enum_case_value_of(Checker *c, Ref enum_case);
 // signature.c
 bool signatures_take_the_same(const Signature *a, const Signature *b); // apart from `this`
 bool decl_is_no_diff(const Decl *decl);
+const Node *decl_returned_reference(Context *x, const Decl *function); // the T of a result Ref<T>, or NULL
 
 // generic.c, inference.c
 const BoundVec *decl_bounds(Checker *c, Decl *decl);
@@ -370,6 +378,9 @@ bool decl_names_its_primal(const Decl *decl);
 bool decl_is_differentiable(Checker *c, Decl *function, Derivative mode);
 void derivative_check_attributes(Checker *c, Decl *function);
 
+// effects.c
+bool initializer_may_write(Checker *c, Ref variable); // to a variable or a resource that outlives it
+
 // annotate.c
 const Annotation *annotate(Context *x, const Modifier *modifiers);
 
@@ -389,6 +400,8 @@ void diagnostics_claim(Checker *c, uint32_t first, TokenRange range);
 void rules_check_declaration(Checker *c, Decl *decl);
 void rules_check_entry_point(Checker *c, const EntryPoint *entry);
 void rules_check_conformer(Checker *c, const Type *type); // one that the request lists for dynamic dispatch
+void rules_check_use(Context *x, const Decl *used, Loc loc); // of a declaration that has modifiers
+void rules_check_local_array(Checker *c, const Decl *variable, const Type *type);
 void rules_check_body(Context *x, const Body *body);
 
 #endif

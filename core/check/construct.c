@@ -102,7 +102,7 @@ Choice constructor_choose(Context *x, const Type *type, Arguments arguments, boo
         Decl *decl = found->ref.decl;
         bool is_redundant = decl_is_requirement(decl) && !type_is_opaque(type) &&
                             (!decl_has_body(decl) || decl == x->witness_for);
-        if (!is_redundant &&
+        if (!is_redundant && lookup_can_access(x, decl) &&
             (!implicit || decl_has(decl, "__implicit") || decl_has(decl, "__implicit_conversion")))
             overloads->found.items[kept++] = *found;
     }

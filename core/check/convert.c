@@ -155,6 +155,11 @@ static bool is_optional(Checker *c, const Type *type)
     return type_is_prelude(c, type, "Optional");
 }
 
+static uint32_t optional_depth(Checker *c, const Type *type)
+{
+    return is_optional(c, type) ? 1 + optional_depth(c, type->arguments->items[0]) : 0;
+}
+
 static Cost constructor_cost(Context *x, const Type *from, const Type *to)
 {
     if (to->kind != TYPE_STRUCT || x->c->in_implicit_constructor)
@@ -218,15 +223,17 @@ static Cost other_cost(Context *x, const Type *from, const Type *to)
         return COST_BASE + base_distance(c, from, to);
     if (to->kind == TYPE_INTERFACE || to->kind == TYPE_CONJUNCTION ? check_conforms(c, from, to) : false)
         return COST_EXISTENTIAL;
+    const Type *result = to->kind == TYPE_INTERFACE ? lambda_result_for(c, from, to) : NULL;
+    if (result)
+        return add_costs(COST_EXISTENTIAL, type_conversion_cost(x, result, to->arguments->items[0]));
     if (are_alike(c, from, to))
         return COST_RESHAPE;
     Cost best = constructor_cost(x, from, to);
     if (best < COST_IMPOSSIBLE || find_cast_operator(x, from, to))
         return COST_CONSTRUCTOR;
     if (is_optional(c, to)) {
-        const Type *value = is_optional(c, from) && !is_optional(c, to->arguments->items[0])
-                                ? from->arguments->items[0]
-                                : from;
+        const Type *value =
+            optional_depth(c, from) >= optional_depth(c, to) ? from->arguments->items[0] : from;
         return add_costs(COST_OPTIONAL, type_conversion_cost(x, value, to->arguments->items[0]));
     }
     return type_forwarded(from) ? add_costs(COST_FORWARD, type_conversion_cost(x, type_forwarded(from), to))
@@ -314,6 +321,9 @@ static Expr *convert_other(Context *x, Expr *from, const Type *to)
         return expr_new(x, EXPR_RETYPE, loc, to, ARGUMENTS(from));
     if (base_distance(c, from->type, to))
         return expr_upcast(x, from, to);
+    if (to->kind == TYPE_INTERFACE && !check_conforms(c, from->type, to) &&
+        lambda_result_for(c, from->type, to))
+        lambda_conform(c, from->type, to);
     if (type_is_existential(to) && check_conforms(c, from->type, to))
         return expr_new(x, EXPR_RETYPE, loc, to, ARGUMENTS(convert_numeric(x, from, from->type)));
     if (are_alike(c, from->type, to))
@@ -331,9 +341,16 @@ static Expr *convert_other(Context *x, Expr *from, const Type *to)
                           &(Choice){.found = *cast}, (Arguments){0}, loc);
     if (!is_optional(c, to))
         return convert(x, expr_forward(x, from), to);
-    if (is_optional(c, from->type) && !is_optional(c, to->arguments->items[0]))
+    if (optional_depth(c, from->type) >= optional_depth(c, to))
         return convert_optional(x, from, to);
     return expr_optional(x, to, convert(x, from, to->arguments->items[0]), loc);
+}
+
+static bool loses_value(const Expr *from, const Type *to)
+{
+    const Type *wide = type_element(from->type), *narrow = type_element(to);
+    return from->kind != EXPR_CONSTANT && wide->kind == TYPE_SCALAR && narrow->kind == TYPE_SCALAR &&
+           scalar_is_integer(narrow->scalar) && scalar_bits(narrow->scalar) < scalar_bits(wide->scalar);
 }
 
 Expr *convert(Context *x, Expr *from, const Type *to)
@@ -355,6 +372,9 @@ Expr *convert(Context *x, Expr *from, const Type *to)
     if (cost >= COST_TRUNCATION)
         check_warning(x, from->loc, CODE_TRUNCATION, "'%s' is truncated to '%s'", type_text(c, from->type),
                       type_text(c, to));
+    else if (cost >= COST_NARROWING - 8 && c->dialect->is_slang && loses_value(from, to))
+        check_warning(x, from->loc, CODE_NARROWING, "'%s' is narrowed to '%s'", type_text(c, from->type),
+                      type_text(c, to));
     if (!cost || (from->type == type_element(to)) ||
         (type_is_numeric(c, to) && (type_is_numeric(c, from->type) || from->type->kind == TYPE_ENUM)))
         return convert_numeric(x, from, to);
@@ -366,9 +386,15 @@ static bool is_number_like(Checker *c, const Type *type)
     return type_is_numeric(c, type) || type->kind == TYPE_ENUM;
 }
 
+static bool is_address(Checker *c, const Type *type)
+{
+    return type->kind == TYPE_POINTER || type_is_prelude(c, type, "BufferPointer") ||
+           type_is_prelude(c, type, "ConstBufferPointer");
+}
+
 static bool is_address_like(Checker *c, const Type *type)
 {
-    return type->kind == TYPE_POINTER || type_scalars(c, type) & SCALARS_INTEGER;
+    return is_address(c, type) || type_scalars(c, type) & SCALARS_INTEGER;
 }
 
 // Before Slang 202c, (S)0 is S's default value, unless a constructor takes the zero.
@@ -390,6 +416,9 @@ static Expr *convert_flat(Context *x, Expr *from, const Type *to, Loc loc)
     if (c->dialect->is_slang)
         return is_zero ? convert_zero(x, from, to, loc) : NULL;
     int64_t have = type_flat_count(c, from->type), want = type_flat_count(c, to);
+    if (type_is_prelude(c, from->type, "BufferPointer") && to->kind == TYPE_STRUCT && want == 1 &&
+        !type_is_handle(to) && check_fields(c, to)->items[0].type == from->type)
+        return expr_new(x, EXPR_AGGREGATE, loc, to, ARGUMENTS(from));
     if (type_is_handle(to) || type_is_handle(from->type) || have < 0 || want < 0 ||
         (have < want && have != 1))
         return NULL;
@@ -408,7 +437,7 @@ Expr *convert_explicitly(Context *x, Expr *from, const Type *to, Loc loc)
         return expr_new(x, EXPR_CONVERT, loc, to, ARGUMENTS(from));
     if (is_number_like(c, type) && is_number_like(c, to) && shape_cost(x, type, to) < COST_IMPOSSIBLE)
         return convert_numeric(x, from, to);
-    if (type->kind == TYPE_POINTER && to == c->bool_type)
+    if (to == c->bool_type && is_address(c, type))
         return expr_binary(x, loc, OPERATOR_NOT_EQUAL, to, from, expr_leaf(x, EXPR_ZERO, loc, type));
     if (is_address_like(c, type) && is_address_like(c, to))
         return expr_new(x, EXPR_CONVERT, loc, to, ARGUMENTS(convert_numeric(x, from, type)));

@@ -44,7 +44,10 @@ static const Type *read_type(Context *x, Decl *decl)
     case DECL_PARAMETER:
     case DECL_GENERIC_VALUE: return read_variable_type(x, decl);
     case DECL_TYPEDEF: return type_modified(x, check_type(x, decl->type), decl->modifiers, true);
-    default: return decl->type ? check_type(x, decl->type) : x->c->void_type;
+    default: {
+        const Node *referent = decl_returned_reference(x, decl);
+        return decl->type ? check_type(x, referent ? referent : decl->type) : x->c->void_type;
+    }
     }
 }
 
@@ -126,6 +129,14 @@ static const Type *generic_argument(Checker *c, Ref ref)
                                         : symbol_of(c, ref.decl)->identity->items[index];
 }
 
+static const Type *associated_type(Checker *c, Ref ref)
+{
+    Decl *interface = decl_owner(ref.decl);
+    return type_member_for(c, ref.arguments->items[check_this_index(c, ref.decl)], ref.decl->name,
+                           interface->generics.count ? ref_type(c, (Ref){interface, ref.arguments, 0})
+                                                     : NULL);
+}
+
 const Type *ref_type(Checker *c, Ref ref)
 {
     Decl *decl = ref.decl;
@@ -142,11 +153,7 @@ const Type *ref_type(Checker *c, Ref ref)
                                       .arguments = ref.arguments,
                                       .element = decl_type(c, decl)});
     case DECL_TYPEDEF: return type_substitute(c, decl_type(c, decl), ref.arguments);
-    case DECL_ASSOCIATED_TYPE:
-        if (!decl_is_requirement(decl))
-            return c->error;
-
-        return type_member(c, ref.arguments->items[check_this_index(c, decl)], decl->name);
+    case DECL_ASSOCIATED_TYPE: return decl_is_requirement(decl) ? associated_type(c, ref) : c->error;
     case DECL_GENERIC_TYPE:
     case DECL_GENERIC_VALUE: return generic_argument(c, ref);
     case DECL_VARIABLE:

@@ -161,19 +161,23 @@ static const char *letter_type(char letter)
 static Decl *wrap_intrinsic(Checker *c, const Intrinsic *row)
 {
     for (const char *letter = row->signature; *letter; letter++)
-        if (!letter_type(*letter))
+        if (!letter_type(*letter) && *letter != '&' && *letter != 'v')
             return NULL;
-    const Name *name =
-        name_of(c->compile->names, arena_printf(c->arena, "__call_%s_%s", row->name, row->signature));
+    const Name *name = name_of(c->compile->names,
+                               arena_printf(c->arena, "__call_%s_%zu", row->name, strlen(row->signature)));
     if (!scope_find_user(c, c->prelude, name)) {
-        Text text = {.arena = c->arena};
-        text_printf(&text, "template<typename T> %s %s(", letter_type(row->signature[0]), name->text);
-        for (uint32_t i = 1; row->signature[i]; i++)
-            text_printf(&text, "%s%s a%u", i > 1 ? ", " : "", letter_type(row->signature[i]), i);
-        text_printf(&text, ") { return %s(", row->name);
-        for (uint32_t i = 1; row->signature[i]; i++)
-            text_printf(&text, "%sa%u", i > 1 ? ", " : "", i);
-        text_add(&text, "); }");
+        Text text = {.arena = c->arena}, arguments = {.arena = c->arena};
+        text_printf(&text, "template<typename T> %s %s(",
+                    row->signature[0] == 'v' ? "void" : letter_type(row->signature[0]), name->text);
+        for (uint32_t i = 1; row->signature[i]; i++) {
+            const char *comma = i > 1 ? ", " : "";
+            bool is_output = row->signature[i] == '&';
+            i += is_output;
+            text_printf(&text, "%s%s%s a%u", comma, is_output ? "out " : "", letter_type(row->signature[i]),
+                        i);
+            text_printf(&arguments, "%sa%u", comma, i);
+        }
+        text_printf(&text, ") { return %s(%s); }", row->name, text_string(&arguments));
         prelude_add(c, text_string(&text), (uint32_t)text.length);
     }
     return scope_find_user(c, c->prelude, name)->decl;
@@ -218,8 +222,9 @@ DerivativeRules check_derivative_rules(Checker *c, Ref function)
                              .backward = find_related(c, function, &relations[1]),
                              .primal_substitute = find_related(c, function, &relations[2])};
     rules.treat_as_differentiable = decl_has(function.decl, "TreatAsDifferentiable");
-    rules.differentiable = decl_is_differentiable(c, function.decl, DERIVATIVE_FORWARD) ||
-                           rules.forward.decl || rules.backward.decl || rules.primal_substitute.decl;
+    rules.has_forward = decl_is_differentiable(c, function.decl, DERIVATIVE_FORWARD) || rules.forward.decl ||
+                        rules.primal_substitute.decl;
+    rules.differentiable = rules.has_forward || rules.backward.decl;
     return rules;
 }
 

@@ -99,13 +99,25 @@ static void link_fields(Checker *c, const Type *type, const Type *differential)
                 (theirs->items[i].name == name || (field->is_base && theirs->items[i].is_base)))
                 field->differential_field = i + 1;
     }
+    if (type_is_prelude(c, type, "Optional"))
+        VEC_LAST(check_fields(c, type)).differential_field = theirs->count;
+}
+
+static Ref required_method(Checker *c, const Type *type, const Name *name)
+{
+    return (Ref){scope_find(c, prelude_decl(c, "IDifferentiable"), name)->decl, type_list(c, &type, 1), 0};
+}
+
+Ref check_differential_method(Checker *c, const Type *type, const char *name)
+{
+    Ref method = check_resolve(c, required_method(c, type, name_of(c->compile->names, name)));
+    return check_is_prelude(c, method.decl) || !decl_has_body(method.decl) ? (Ref){0} : method;
 }
 
 static Expr *call_static(Context *x, const Type *type, const Name *name, Arguments arguments)
 {
-    Decl *interface = prelude_decl(x->c, "IDifferentiable");
     Expr *call = expr_new(x, EXPR_CALL, x->decl->loc, type, arguments);
-    call->ref = (Ref){scope_find(x->c, interface, name)->decl, type_list(x->c, &type, 1), 0};
+    call->ref = required_method(x->c, type, name);
     return call;
 }
 

@@ -156,9 +156,17 @@ static Expr *check_each(Context *x, const Node *node)
                                         : expr_field(x, node->loc, pack, expansion->index);
 }
 
+static Arguments check_types(Context *x, const NodeVec *nodes)
+{
+    Arguments types = {ARENA_ARRAY(x->c->arena, Expr *, nodes->count), nodes->count};
+    for (uint32_t i = 0; i < nodes->count; i++)
+        types.items[i] = expr_of_type(x, nodes->items[i]->loc, check_type(x, nodes->items[i]));
+    return types;
+}
+
 static Expr *check_tuple(Context *x, const Node *node)
 {
-    Arguments items = check_arguments(x, &node->items);
+    Arguments items = node->is_scoped ? check_types(x, &node->items) : check_arguments(x, &node->items);
     Expr *pack = make_pack(x, node->loc, (ExprVec){items.items, items.count, items.count});
     if (pack->kind == EXPR_TYPE || pack->kind == EXPR_AGGREGATE)
         pack->type = type_tuple(x->c, pack->type);

@@ -142,6 +142,7 @@ Expr *check_operator(Context *x, const Node *node); // prefix, postfix, binary, 
 Expr *operator_binary(Context *x, Operator op, Expr *left, Expr *right, Loc loc);
 Expr *operator_select(Context *x, Expr *condition, Expr *left, Expr *right, bool is_lazy, Loc loc);
 Expr *operator_assign(Context *x, Expr *place, Expr *value, Loc loc);
+Expr *assignment_as_place(Context *x, Expr *assignment); // one that then names its target, or NULL
 bool require_assignable(Context *x, Expr *place, const char *what);
 
 // derivative_rules.c
@@ -218,6 +219,9 @@ Body *body_start(Context *x, Function *function, const Signature *signature, Loc
 const Signature *signature_read(Context *x, Decl *decl);
 Expr *check_lambda(Context *x, const Node *node);
 Expr *lambda_capture(Context *x, const void *key, Expr *value_outside);
+// What a lambda returns, if the interface is an IFunc with its parameters. Otherwise NULL.
+const Type *lambda_result_for(Checker *c, const Type *closure, const Type *interface);
+void lambda_conform(Checker *c, const Type *closure, const Type *interface); // to one with another result
 Expr *lambda_from_function(Context *x, Expr *overloads); // NULL if it is not one plain function
 
 #endif

@@ -25,6 +25,7 @@ typedef enum Form {
     FORM_DETACH,
     FORM_TUPLE,
     FORM_ADDRESS,
+    FORM_HAS_FEATURE,
 } Form;
 
 enum { PRELUDE = 0, SLANG = DIALECTS_SLANG, HLSL = DIALECTS_HLSL, BOTH = SLANG | HLSL };
@@ -40,6 +41,7 @@ static const CallForm FORMS[] = {
     {"nonempty", FORM_NONEMPTY, SLANG, true},
     {"decltype", FORM_DECLTYPE, HLSL, true},
     {"__decltype", FORM_DECLTYPE, HLSL, true},
+    {"__has_feature", FORM_HAS_FEATURE, HLSL, true},
     {"static_assert", FORM_STATIC_ASSERT, BOTH, false},
     {"_Static_assert", FORM_STATIC_ASSERT, HLSL, false},
     {"bit_cast", FORM_BIT_CAST, SLANG, false},
@@ -195,10 +197,17 @@ static Expr *check_ir(Context *x, const Overloads *callee, const Node *call, boo
     Expr *expr = expr_leaf(x, EXPR_IR, call->loc, callee->given->items[0]);
     expr->index = op;
     expr->is_place = expr->is_assignable = gives_place;
-    expr->count = call->items.count - 1;
-    expr->operands = ARENA_ARRAY(x->c->arena, Expr *, expr->count);
-    for (uint32_t i = 0; i < expr->count; i++)
-        expr->operands[i] = check_ir_operand(x, call->items.items[i + 1]);
+    ExprVec operands = {0};
+    VEC_RESERVE(x->c->arena, &operands, call->items.count);
+    for (uint32_t i = 1; i < call->items.count; i++) {
+        Expr *operand = check_ir_operand(x, call->items.items[i]);
+        bool is_pack = operand && operand->type->kind == TYPE_PACK;
+        Arguments items = is_pack ? arguments_spread(x, ARGUMENTS(operand)) : (Arguments){&operand, 1};
+        for (uint32_t k = 0; k < items.count; k++)
+            VEC_PUSH(x->c->arena, &operands, items.items[k]);
+    }
+    expr->operands = operands.items;
+    expr->count = operands.count;
     return expr;
 }
 
@@ -217,6 +226,9 @@ Expr *form_check_syntax(Context *x, const Overloads *callee, const Node *call)
         return check_ir(x, callee, call, form->form == FORM_IR_PLACE);
     if (is_size)
         return check_size(x, call, form->form == FORM_ALIGN_OF);
+    if (form->form == FORM_HAS_FEATURE)
+        return expr_integer(x, call->loc, x->c->int_type,
+                            name_is(call->items.items[0]->name, "hlsl_vk_buffer_pointer"));
     if (form->form == FORM_DECLTYPE)
         return expr_of_type(x, call->loc, check_value(x, call->items.items[0])->type);
     if (form->form == FORM_FORWARD || form->form == FORM_BACKWARD)
@@ -285,7 +297,9 @@ static Expr *take_address(Context *x, Expr *place, Loc loc)
     if (!place->is_assignable)
         return expr_error(x, loc, CODE_NOT_ASSIGNABLE, "this has no address");
     expr_mark_written(place);
-    return expr_new(x, EXPR_ADDRESS_OF, loc, type_pointer(x->c, place->type), ARGUMENTS(place));
+    Expr *address = expr_new(x, EXPR_ADDRESS_OF, loc, type_pointer(x->c, place->type), ARGUMENTS(place));
+    address->index = true;
+    return address;
 }
 
 static Expr *call_with_one(Context *x, Form form, const TypeList *given, Expr *value, Loc loc)

@@ -138,6 +138,16 @@ static bool unify_pack(Inference *inference, const TypeList *patterns, const Typ
     return next == actuals->count;
 }
 
+// A function's result may be converted.
+static bool unify_interface(Inference *inference, const Type *pattern, const Type *actual)
+{
+    const Type *const *patterns = pattern->arguments->items, *const *actuals = actual->arguments->items;
+    return unify_lists(inference, pattern->arguments, actual->arguments) ||
+           (!inference->exact && type_is_prelude(inference->c, pattern, "IFunc") &&
+            inference_unify(inference, patterns[1], actuals[1]) &&
+            inference_unify(inference, patterns[0], actuals[0]));
+}
+
 static bool unify_nominal(Inference *inference, const Type *pattern, const Type *actual)
 {
     Checker *c = inference->c;
@@ -146,7 +156,7 @@ static bool unify_nominal(Inference *inference, const Type *pattern, const Type 
     if (pattern->kind == TYPE_INTERFACE)
         EACH_INTERFACE (interface, c, actual)
             if ((*interface)->decl == pattern->decl)
-                return unify_lists(inference, pattern->arguments, (*interface)->arguments);
+                return unify_interface(inference, pattern, *interface);
     if (inference->exact)
         return false;
     if (type_is_prelude(c, pattern, "Optional") && actual->kind != TYPE_NONE)

@@ -62,6 +62,23 @@ Expr *check_lambda(Context *x, const Node *node)
                     (Arguments){function.captured.items, function.captured.count});
 }
 
+const Type *lambda_result_for(Checker *c, const Type *closure, const Type *interface)
+{
+    if (closure->kind != TYPE_STRUCT || !symbol_of(c, closure->decl)->is_synthesized ||
+        !type_is_prelude(c, interface, "IFunc"))
+        return NULL;
+    EACH_INTERFACE (own, c, closure)
+        if ((*own)->decl == interface->decl && (*own)->arguments->items[1] == interface->arguments->items[1])
+            return (*own)->arguments->items[0];
+    return NULL;
+}
+
+void lambda_conform(Checker *c, const Type *closure, const Type *interface)
+{
+    VEC_PUSH(c->arena, &symbol_of(c, closure->decl)->bases, interface);
+    type_facts(c, closure)->interfaces_progress = PROGRESS_NONE;
+}
+
 static bool declares(const Context *x, const void *key)
 {
     for (const Local *local = x->locals; local; local = local->previous)
@@ -100,15 +117,19 @@ Expr *lambda_capture(Context *x, const void *key, Expr *value_outside)
 // The one function that a name stands for, or no declaration.
 static Ref only_function(Context *x, const Overloads *overloads)
 {
-    if (overloads->found.count != 1 || overloads->found.items[0].ref.decl->kind != DECL_FUNCTION)
-        return (Ref){0};
-    Ref ref = overloads->found.items[0].ref;
-    Inference inference = inference_start(x->c, ref);
-    if (decl_is_instance_member(ref.decl) ||
-        (overloads->given && !inference_give(&inference, overloads->given)))
-        return (Ref){0};
-    const TypeList *arguments = inference_finish(&inference);
-    return arguments ? (Ref){ref.decl, arguments, overloads->derivative} : (Ref){0};
+    Ref only = {0};
+    VEC_EACH (each, &overloads->found) {
+        Decl *decl = each->ref.decl;
+        if (decl->kind != DECL_FUNCTION || decl_is_instance_member(decl))
+            return (Ref){0};
+        Inference inference = inference_start(x->c, each->ref);
+        bool fits = !overloads->given || inference_give(&inference, overloads->given);
+        const TypeList *arguments = fits ? inference_finish(&inference) : NULL;
+        if (arguments && only.decl)
+            return (Ref){0};
+        only = arguments ? (Ref){decl, arguments, overloads->derivative} : only;
+    }
+    return only;
 }
 
 Expr *lambda_from_function(Context *x, Expr *overloads)

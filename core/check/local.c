@@ -144,9 +144,14 @@ static void check_variable_is_possible(Context *x, const Decl *decl, const Type 
     else if (is_unsized(type) && !decl->value)
         check_error(x, decl->loc, CODE_BAD_TYPE, "the array '%s' needs a size or an initializer",
                     decl->name->text);
-    else if (decl->flags & DECL_GROUPSHARED && (decl->value || !x->c->dialect->is_slang))
+    else if (decl->flags & DECL_GROUPSHARED &&
+             (decl->value || !x->c->dialect->is_slang || !(decl->flags & DECL_STATIC)))
         check_error(x, decl->loc, CODE_BAD_DECLARATION, "a groupshared variable %s",
-                    decl->value ? "cannot have an initializer" : "must be global");
+                    decl->value               ? "cannot have an initializer"
+                    : x->c->dialect->is_slang ? "in a function must be static"
+                                              : "must be global");
+    if (type->kind == TYPE_ARRAY && x->c->dialect->is_slang && !x->in_prelude)
+        rules_check_local_array(x->c, decl, type);
 }
 
 static bool mentions(const Expr *expr, const Variable *variable)

@@ -13,7 +13,13 @@ typedef struct Search {
     Loc loc;
     uint32_t distance;
     Lookup result;
+    bool wants_type;
 } Search;
+
+static bool is_value_or_function(const Decl *decl)
+{
+    return decl->kind == DECL_VARIABLE || decl->kind == DECL_PROPERTY || decl->kind == DECL_FUNCTION;
+}
 
 static bool is_public(Checker *c, Decl *decl)
 {
@@ -63,6 +69,8 @@ static bool is_declared_yet(const Search *search, const Decl *decl)
 
 static void add_found(Search *search, Found found)
 {
+    if (search->wants_type && is_value_or_function(found.ref.decl))
+        return;
     // In `typedef Foo Foo`, the first Foo is an outer one.
     if (found.ref.decl == search->x->decl && found.ref.decl->kind == DECL_TYPEDEF)
         return;
@@ -153,17 +161,40 @@ static void search_namespace(Search *search, Decl *scope)
         search_entries(search, scope_find(c, scope, search->name));
 }
 
+static void search_declared(Search *search, Ref aggregate)
+{
+    for (const Entry *entry = scope_find(search->x->c, aggregate.decl, search->name); entry;
+         entry = entry->next)
+        if (!decl_is_instance_member(entry->decl))
+            add_found(search, (Found){{entry->decl, aggregate.arguments, 0}, NULL, search->distance});
+}
+
+// While a header is read, only what its declaration holds can be named, and what an interface's bases do.
+static void search_from_header(Search *search, Ref aggregate)
+{
+    Checker *c = search->x->c;
+    Decl *decl = aggregate.decl;
+    if (decl->kind != DECL_EXTENSION)
+        search_declared(search, aggregate);
+    if (decl->kind != DECL_INTERFACE || search->x->decl != decl ||
+        decl->symbol->bases_progress == PROGRESS_STARTED)
+        return;
+    const Type *self = ref_self_type(c, aggregate);
+    TypeVec bases = decl_interfaces(c, decl, self);
+    VEC_EACH (base, &bases)
+        search_declared(search, (Ref){(*base)->decl, type_list_append(c, (*base)->arguments, self), 0});
+}
+
 static void search_members(Search *search, Decl *aggregate)
 {
     Checker *c = search->x->c;
     const Symbol *symbol = symbol_of(c, aggregate);
     Ref ref = {aggregate, type_list_prefix(c, search->x->arguments, symbol->generic_total), 0};
-    // While its header is read, only what the declaration itself holds can be named.
+    const Decl *reader = search->x->decl;
     if (symbol->type_progress == PROGRESS_STARTED || symbol->bases_progress == PROGRESS_STARTED ||
-        symbol->bounds_progress == PROGRESS_STARTED) {
-        for (const Entry *entry = scope_find(c, aggregate, search->name); entry; entry = entry->next)
-            if (!decl_is_instance_member(entry->decl) && aggregate->kind != DECL_EXTENSION)
-                add_found(search, (Found){{entry->decl, ref.arguments, 0}, NULL, search->distance});
+        symbol->bounds_progress == PROGRESS_STARTED ||
+        (reader->kind == DECL_GENERIC_VALUE && reader->parent == aggregate)) {
+        search_from_header(search, ref);
         return;
     }
     FoundVec found = {0};
@@ -175,7 +206,7 @@ static void search_members(Search *search, Decl *aggregate)
 static void search_locals(Search *search, const Local *local)
 {
     for (; local && !is_settled(search); local = local->previous) {
-        if (local->name == search->name)
+        if (local->name == search->name && (!search->wants_type || local->decl))
             search->result.local = local;
         else if (local->decl && local->decl->kind == DECL_USING)
             search_using(search, local->decl);
@@ -205,6 +236,16 @@ static bool hides_outer_scopes(const Search *search, Decl *scope)
     return search->result.found.count && !decl_is_slang(search->x->c, scope) && scope->kind != DECL_NAMESPACE;
 }
 
+static void search_outwards(Search *search)
+{
+    for (Decl *decl = search->x->decl; decl && !is_settled(search); decl = decl->parent) {
+        search_declaration(search, decl);
+        if (hides_outer_scopes(search, decl))
+            break;
+        search->distance += DISTANCE_SCOPE;
+    }
+}
+
 Lookup lookup_name(Context *x, const Name *name, Loc loc)
 {
     Search search = {.x = x, .name = name, .loc = loc};
@@ -214,12 +255,22 @@ Lookup lookup_name(Context *x, const Name *name, Loc loc)
         if (!search.result.local && map_get_pointer(&x->function->names, 0))
             search_locals(&search, x->locals);
     }
-    for (Decl *decl = x->decl; decl && !is_settled(&search); decl = decl->parent) {
-        search_declaration(&search, decl);
-        if (hides_outer_scopes(&search, decl))
-            break;
-        search.distance += DISTANCE_SCOPE;
-    }
+    search_outwards(&search);
+    return search.result;
+}
+
+bool lookup_found_a_value(const Lookup *lookup)
+{
+    if (lookup->local)
+        return lookup->local->variable;
+    return lookup->found.count && is_value_or_function(lookup->found.items[0].ref.decl);
+}
+
+Lookup lookup_type_name(Context *x, const Name *name, Loc loc)
+{
+    Search search = {.x = x, .name = name, .loc = loc, .wants_type = true};
+    search_locals(&search, x->locals);
+    search_outwards(&search);
     return search.result;
 }
 

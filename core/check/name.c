@@ -203,6 +203,8 @@ Expr *expr_from_lookup(Context *x, Lookup lookup, const Name *name, Expr *object
     if (lookup.found.count && !nearest)
         return expr_error(x, loc, CODE_AMBIGUOUS, "'%s' is ambiguous: several modules declare it",
                           name->text);
+    if (nearest && nearest->ref.decl->modifiers && !decl_is_callable(nearest->ref.decl))
+        rules_check_use(x, nearest->ref.decl, loc);
     if (nearest && !decl_is_callable(nearest->ref.decl) && !nearest->ref.decl->generics.count) {
         if (object && nearest->owner)
             object = expr_upcast(x, object, nearest->owner);
@@ -263,6 +265,10 @@ Expr *check_name(Context *x, const Node *node)
                                             : lookup_in_namespace(x, c->prelude, node->name, node->loc);
     if (!lookup.local && !lookup.found.count && !lookup.builtin && !lookup.hidden)
         return check_undeclared(x, node);
+    if (node == x->type_head && lookup_found_a_value(&lookup)) {
+        Lookup type = lookup_type_name(x, node->name, node->loc);
+        lookup = type.local || type.found.count ? type : lookup;
+    }
     Expr *expr = expr_from_lookup(
         x, lookup, node->name, lookup.local ? NULL : implicit_object(x, &lookup.found, node->loc), node->loc);
     Expr *own = expr->kind == EXPR_OVERLOADS ? own_generic_type(x, &lookup) : NULL;

@@ -344,6 +344,21 @@ static Expr *update(Context *x, Operator op, Expr *place, Expr *value, bool give
     return bound ? expr_let(x, bound, place, result) : result;
 }
 
+Expr *assignment_as_place(Context *x, Expr *assignment)
+{
+    Expr *place = NULL;
+    if (assignment->kind == EXPR_LET) {
+        Expr *body = assignment_as_place(x, assignment->operands[1]);
+        place = body ? expr_let(x, assignment->variable, assignment->operands[0], body) : NULL;
+    } else if (assignment->kind == EXPR_ASSIGN && !assignment->operands[0]->count) {
+        place = expr_new(x, EXPR_SEQUENCE, assignment->loc, assignment->type,
+                         ARGUMENTS(assignment, assignment->operands[0]));
+    }
+    if (place)
+        place->is_assignable = true;
+    return place;
+}
+
 // In HLSL, as in C++, an assignment or a prefix step names its target.
 static bool names_its_target(const Context *x, const Node *node)
 {

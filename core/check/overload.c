@@ -36,7 +36,7 @@ Cost argument_cost(Context *x, const Expr *argument, const Type *type, Direction
     if (out > 2 && (!type_is_numeric(x->c, type) || !type_is_numeric(x->c, argument->type)) &&
         direction != DIRECTION_OUT)
         return COST_IMPOSSIBLE;
-    return in > out ? in : out;
+    return x->c->dialect->is_slang ? in + out : in > out ? in : out;
 }
 
 // A method named through its type, or differentiated, may take its object as the first argument.
@@ -119,6 +119,9 @@ static bool is_variadic(const Decl *decl)
 static bool count_fits(const Decl *decl, const Overloads *overloads, uint32_t count)
 {
     if (overloads->derivative || count == decl->parameters.count || is_variadic(decl))
+        return true;
+    // The closure of a named function has a signature, but no parameters as written.
+    if (decl->symbol && decl->symbol->is_synthesized)
         return true;
     return count < decl->parameters.count &&
            (decl->parameters.items[count]->value || decl->parameters.count == 1);

@@ -200,6 +200,9 @@ static void add_parameters(Checker *c, Program *program, const Decl *scope)
         Ref ref = ref_identity(c, decl);
         if (storage >= STORAGE_PARAMETER && check_resolve(c, ref).decl == decl)
             VEC_PUSH(c->arena, &program->parameters, ref);
+        else if (storage <= STORAGE_PRIVATE && decl->value && !c->dialect->is_slang &&
+                 initializer_may_write(c, ref))
+            VEC_PUSH(c->arena, &program->effectful_statics, ref);
     }
 }
 

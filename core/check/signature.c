@@ -53,6 +53,16 @@ static void add_parameters(Checker *c, ParameterVec *parameters, Decl *function)
     }
 }
 
+const Node *decl_returned_reference(Context *x, const Decl *function)
+{
+    const Node *type = function->type;
+    bool is_spelled = function->kind == DECL_FUNCTION && type && type->kind == NODE_GENERIC &&
+                      type->items.count == 1 && type->left->kind == NODE_NAME && x->c->dialect->is_slang &&
+                      name_is(type->left->name, "Ref");
+    return is_spelled && !lookup_name(x, type->left->name, type->loc).found.count ? type->items.items[0]
+                                                                                  : NULL;
+}
+
 static const Type *read_result(Context *x, Decl *decl, const Type *self)
 {
     if (decl->kind == DECL_CONSTRUCTOR)
@@ -94,8 +104,8 @@ const Signature *signature_read(Context *x, Decl *decl)
             parameter->no_diff |= type_hides_derivative(c, parameter->type);
         signature->result_no_diff |= type_hides_derivative(c, signature->result);
     }
-    signature->returns_place =
-        (decl->kind == DECL_ACCESSOR && name_is(decl->name, "ref")) || decl_has(decl, "__place_result");
+    signature->returns_place = (decl->kind == DECL_ACCESSOR && name_is(decl->name, "ref")) ||
+                               decl_has(decl, "__place_result") || decl_returned_reference(x, decl);
     signature->throws = decl->throws ? check_type(x, decl->throws) : NULL;
     return signature;
 }

@@ -61,6 +61,8 @@ static Stmt *check_if_let(Context *x, const Node *node)
     Loc loc = node->loc;
     Stmt *block = block_new(x, loc);
     Expr *value = check_value(x, node->condition);
+    if (type_is_prelude(x->c, value->type, "Conditional"))
+        value = expr_call_member(x, value, "get", (Arguments){0}, loc);
     if (!expr_is_poison(value) && !type_is_prelude(x->c, value->type, "Optional"))
         value = expr_error(x, value->loc, CODE_TYPE_MISMATCH, "'if let' needs an Optional, not '%s'",
                            type_text(x->c, value->type));
@@ -217,6 +219,8 @@ static Expr *returned_value(Context *x, const Node *node)
     if (function->returns_place && value->type != function->result)
         return expr_error(x, node->loc, CODE_BAD_RETURN, "this must return a variable of type '%s'",
                           type_text(x->c, function->result));
+    if (function->returns_place && x->decl->kind == DECL_FUNCTION && !x->in_prelude)
+        require_assignable(x, value, "what a 'Ref' names");
     expr_mark_written(value);
     return value;
 }

@@ -72,7 +72,7 @@ static const Type *rewrite_parts(Rewrite *rewrite, const Type *type)
 
     const TypeList *list = new.arguments;
     switch (type->kind) {
-    case TYPE_MEMBER: return type_member(c, new.element, new.name);
+    case TYPE_MEMBER: return type_member_for(c, new.element, new.name, new.count);
     case TYPE_PACK: return type_pack(c, list->items, list->count);
     case TYPE_OPERATION: return type_operation(c, new.op, list->items, list->count);
     case TYPE_FUNCTOR:

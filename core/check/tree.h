@@ -52,7 +52,7 @@ typedef enum ExprKind {
     EXPR_DEREFERENCE,    // pointer
     EXPR_ACCESSOR, // the property or subscript `ref`, with the operands of its getter (see check_accessor)
 
-    EXPR_ADDRESS_OF,
+    EXPR_ADDRESS_OF, // `index` is set for __getAddress
     // Calls `ref`, with one operand for each parameter of its signature. An operand that is passed by place
     // but is not `is_assignable` goes through a temporary that is not written back. One of another type than
     // its parameter's is an EXPR_CONVERT of the place, and is converted both ways.

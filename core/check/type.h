@@ -41,13 +41,13 @@ typedef enum TypeKind {
     TYPE_TUPLE,       // `element`, a pack
     TYPE_PACK,        // `arguments`. A value of this type is stored as a tuple is
     TYPE_STRING,
-    TYPE_NONE,     // of `none` and `nullptr`, until they are converted
-    TYPE_FUNCTION, // `arguments`, and the result `element`
+    TYPE_NONE, // of `none` and `nullptr`, until they are converted
 
     // What substitution replaces:
     TYPE_PARAMETER, // `decl`, argument number `index`
     // `element`'s associated type `name`. When `element` is an interface it stays, as the type of a value
-    // whose dynamic type is that member of some conforming type.
+    // whose dynamic type is that member of some conforming type. `count` is the interface that requires it,
+    // if that is generic.
     TYPE_MEMBER,
     TYPE_EXPAND,  // the pattern `element`, once for each item of the packs in it
     TYPE_EACH,    // the current item of the pack `element`

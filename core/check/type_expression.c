@@ -180,6 +180,9 @@ const Type *expr_type_named(Context *x, Expr *expr)
     if (expr->kind == EXPR_OVERLOADS && overloads_name_a_type(expr->overloads)) {
         if (expr->overloads->bare_type)
             return expr->overloads->bare_type;
+        const BuiltinName *builtin = expr->overloads->found.count ? NULL : expr->overloads->builtin;
+        if (builtin && builtin->type_form->kind == FORM_TUPLE)
+            return expr_error(x, expr->loc, CODE_GENERIC_ARGUMENTS, "'Tuple' needs generic arguments")->type;
         expr = expr_specialize(x, expr, x->c->no_arguments, expr->loc);
     }
     if (expr->kind == EXPR_AGGREGATE && !expr->count)
@@ -191,6 +194,10 @@ const Type *expr_type_named(Context *x, Expr *expr)
 
 const Type *check_type(Context *x, const Node *node)
 {
+    const Node *head = node;
+    while (head->kind == NODE_MEMBER || head->kind == NODE_GENERIC || head->kind == NODE_INDEX)
+        head = head->left;
+    x->type_head = head;
     return expr_type_named(x, check_any(x, node));
 }
 

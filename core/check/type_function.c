@@ -13,13 +13,28 @@ static bool awaits_specialization(Checker *c, const Type *type)
     return type->kind == TYPE_STRUCT && type->symbolic && symbol_of(c, type->decl)->specializations.count;
 }
 
+// Substituting into a longer path would ask about that one in turn, without end.
+static bool is_same_path(const Type *written, const Type *member, const TypeList *arguments)
+{
+    for (; written->kind == TYPE_MEMBER; written = written->element, member = member->element)
+        if (member->kind != TYPE_MEMBER || written->name != member->name)
+            return false;
+    return written->kind == TYPE_PARAMETER && written->index < arguments->count &&
+           arguments->items[written->index] == member;
+}
+
 static const Type *equal_by_bounds(Checker *c, Ref ref, const Type *member)
 {
     const BoundVec *bounds = ref.decl->constraints.count ? decl_bounds(c, ref.decl) : &(BoundVec){0};
     for (uint32_t i = 0; i < bounds->count; i++) {
         Bound bound = bounds->items[i];
-        if (bound.kind == CONSTRAINT_EQUAL && bound.left->name == member->name &&
-            type_substitute(c, bound.left, ref.arguments) == member)
+        if (bound.kind == CONSTRAINT_EQUAL && bound.right->kind == TYPE_MEMBER &&
+            bound.right->depth > bound.left->depth) {
+            bound.left = bound.right; // the longer path gives way to the shorter
+            bound.right = bounds->items[i].left;
+        }
+        if (bound.kind == CONSTRAINT_EQUAL && bound.left->kind == TYPE_MEMBER &&
+            is_same_path(bound.left, member, ref.arguments))
             return type_substitute(c, bound.right, ref.arguments);
     }
     return member;
@@ -46,7 +61,20 @@ static const Type *member_equal(Checker *c, const Type *member)
     return equal;
 }
 
+static bool stands_in_conformance(Checker *c, Ref member, const Type *interface)
+{
+    VEC_EACH (base, decl_bases(c, member.decl->parent))
+        if (check_conforms(c, type_substitute(c, *base, member.arguments), interface))
+            return true;
+    return false;
+}
+
 const Type *type_member(Checker *c, const Type *owner, const Name *name)
+{
+    return type_member_for(c, owner, name, NULL);
+}
+
+const Type *type_member_for(Checker *c, const Type *owner, const Name *name, const Type *interface)
 {
     if (owner->kind == TYPE_ERROR)
         return owner;
@@ -59,18 +87,26 @@ const Type *type_member(Checker *c, const Type *owner, const Name *name)
             lookup_members(c, owner, name, &aliases);
         if (aliases.count && aliases.items[0].ref.decl->kind == DECL_TYPEDEF)
             return ref_type(c, aliases.items[0].ref);
-        return member_equal(c, type_intern(c, &(Type){.kind = TYPE_MEMBER, .element = owner, .name = name}));
+        return member_equal(
+            c,
+            type_intern(c, &(Type){.kind = TYPE_MEMBER, .element = owner, .count = interface, .name = name}));
     }
+    if (owner->kind == TYPE_ENUM && name_is(name, "__Tag"))
+        return owner->element;
     if (name == c->names.differential && type_is_numeric(c, owner))
         return type_plain(c, owner);
 
     FoundVec found = {0};
     lookup_members(c, owner, name, &found);
+    const Found *chosen = NULL;
     VEC_EACH (member, &found) {
         Decl *decl = member->ref.decl;
-        if (decl->kind != DECL_ASSOCIATED_TYPE && !decl_is_callable(decl) && !decl->generics.count)
-            return ref_type(c, member->ref);
+        if (decl->kind != DECL_ASSOCIATED_TYPE && !decl_is_callable(decl) && !decl->generics.count &&
+            (!chosen || (interface && stands_in_conformance(c, member->ref, interface))))
+            chosen = member;
     }
+    if (chosen)
+        return ref_type(c, chosen->ref);
     return name == c->names.differential ? differential_synthesize(c, owner) : c->error;
 }
 
@@ -103,26 +139,6 @@ static bool is_value(const Type *type, int64_t value)
     return type->kind == TYPE_VALUE && type->value == value;
 }
 
-// Sums and products are kept in one order, so that N + 1 and 1 + N are the same size.
-static const Type *simplify_binary(Checker *c, Operator op, const Type *left, const Type *right)
-{
-    if ((op == OPERATOR_ADD || op == OPERATOR_MULTIPLY) &&
-        (left->kind == TYPE_VALUE || (right->kind != TYPE_VALUE && left->id > right->id)))
-        return type_operation(c, op, (const Type *[]){right, left}, 2);
-    if (op == OPERATOR_SUBTRACT && right->kind == TYPE_VALUE)
-        return type_operation(
-            c, OPERATOR_ADD, (const Type *[]){left, type_value(c, (int64_t)(0 - (uint64_t)right->value))}, 2);
-    if ((op == OPERATOR_ADD && is_value(right, 0)) || (op == OPERATOR_MULTIPLY && is_value(right, 1)))
-        return left;
-    if ((op == OPERATOR_ADD || op == OPERATOR_MULTIPLY) && right->kind == TYPE_VALUE &&
-        left->kind == TYPE_OPERATION && left->op == op && left->arguments->count == 2 &&
-        left->arguments->items[1]->kind == TYPE_VALUE) {
-        const Type *constant = type_operation(c, op, (const Type *[]){left->arguments->items[1], right}, 2);
-        return type_operation(c, op, (const Type *[]){left->arguments->items[0], constant}, 2);
-    }
-    return NULL;
-}
-
 const Type *type_operation(Checker *c, Operator op, const Type *const *operands, uint32_t count)
 {
     const Type *first = operands[0], *last = operands[count - 1];
@@ -134,7 +150,8 @@ const Type *type_operation(Checker *c, Operator op, const Type *const *operands,
                    ? type_value(c, result)
                    : c->error;
     }
-    const Type *simpler = count == 2 ? simplify_binary(c, op, first, last) : NULL;
+    bool is_polynomial = count == 2 && op >= OPERATOR_ADD && op <= OPERATOR_MULTIPLY;
+    const Type *simpler = is_polynomial ? type_polynomial(c, op, first, last) : NULL;
     if (simpler)
         return simpler;
     return type_intern(c,

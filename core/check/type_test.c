@@ -47,6 +47,37 @@ static Expr *try_cast(Context *x, Expr *value, const Type *target, Loc loc)
     return expr_let(x, held, value, result);
 }
 
+// An extern type is replaced by its definition at once, so with one about, no type is known to be concrete.
+static bool type_may_be_linked(const Checker *c)
+{
+    VEC_EACH (decl, &c->types_declared)
+        if ((*decl)->flags & DECL_EXTERN)
+            return true;
+    return false;
+}
+
+static bool has_optional_bound(Context *x, const Type *subject)
+{
+    for (Decl *decl = x->decl; decl; decl = decl->parent)
+        VEC_EACH (bound, decl_bounds(x->c, decl))
+            if (bound->is_optional && bound->left == subject)
+                return true;
+    return false;
+}
+
+// Code that is checked for each instance was written without knowing these types.
+static void check_is_askable(Context *x, const Node *node, const Type *subject, const Type *target)
+{
+    Checker *c = x->c;
+    if (symbol_of(c, x->decl)->per_instance)
+        return;
+    if (target->kind == TYPE_INTERFACE && subject->kind == TYPE_PARAMETER &&
+        !has_optional_bound(x, subject) && !check_conforms(c, subject, target))
+        check_error(x, node->loc, CODE_BAD_OPERANDS,
+                    "testing for the interface '%s' needs 'where optional %s : %s'", type_text(c, target),
+                    type_text(c, subject), type_text(c, target));
+}
+
 Expr *check_type_test(Context *x, const Node *node)
 {
     Expr *left = check_any(x, node->left);
@@ -58,6 +89,13 @@ Expr *check_type_test(Context *x, const Node *node)
     const Type *subject = value ? value->type : expr_type_named(x, left);
     if (subject->kind == TYPE_ERROR || target->kind == TYPE_ERROR)
         return expr_poison(x, node->loc);
+    check_is_askable(x, node, subject, target);
+    bool are_known = value && subject->kind == TYPE_STRUCT && target->kind == TYPE_STRUCT &&
+                     !subject->symbolic && !target->symbolic;
+    if (are_known && !symbol_of(x->c, x->decl)->per_instance && !is_base_of(x->c, subject, target) &&
+        !is_base_of(x->c, target, subject) && !type_may_be_linked(x->c))
+        check_error(x, node->loc, CODE_BAD_OPERANDS, "a '%s' is never a '%s'", type_text(x->c, subject),
+                    type_text(x->c, target));
     if (node->kind == NODE_AS && value)
         return try_cast(x, value, target, node->loc);
     if (is_base_of(x->c, target, subject))

@@ -109,9 +109,7 @@ static void write_type(Checker *c, Text *text, const Type *type)
     case TYPE_CONJUNCTION: write_list(c, text, type->arguments->items, type->arguments->count, " & "); break;
     case TYPE_PACK: write_list(c, text, type->arguments->items, type->arguments->count, ", "); break;
     case TYPE_TUPLE: write_applied(c, text, "Tuple", &type->element, 1); break;
-    case TYPE_FUNCTION:
-        write_applied(c, text, "functype", type->arguments->items, type->arguments->count);
-        break;
+
     case TYPE_PARAMETER: text_add(text, type->decl->name ? type->decl->name->text : "_"); break;
     case TYPE_MEMBER: text_printf(text, "%s.%s", type_text(c, type->element), type->name->text); break;
     case TYPE_EXPAND: text_printf(text, "expand %s", type_text(c, type->element)); break;

@@ -91,6 +91,21 @@ static Expr *forward_call(Context *x, Ref requirement, Expr *object, Arguments a
     return expr_call(x, callee, arguments, loc);
 }
 
+// Such a member could be called, but what it writes, or leaves unwritten, would surprise the caller.
+static bool differs_in_direction(Checker *c, const Expr *call, const Signature *required)
+{
+    const Signature *own = call->kind == EXPR_CALL ? check_signature(c, call->ref) : NULL;
+    for (uint32_t i = 0; own && i + required->has_this < required->count && i + own->has_this < own->count;
+         i++) {
+        Direction wanted = required->parameters[required->has_this + i].direction,
+                  given = own->parameters[own->has_this + i].direction;
+        if (wanted == DIRECTION_IN ? given == DIRECTION_OUT || given == DIRECTION_IN_OUT
+                                   : wanted == DIRECTION_OUT && given == DIRECTION_IN)
+            return true;
+    }
+    return false;
+}
+
 static Expr *forward(Context *x, Ref requirement, const Body *body, const Signature *signature, Loc loc)
 {
     Checker *c = x->c;
@@ -101,6 +116,7 @@ static Expr *forward(Context *x, Ref requirement, const Body *body, const Signat
     Expr *object = signature->has_this ? expr_local(x, loc, body->parameters[0]) : expr_of_type(x, loc, type);
     x->function->in_try = signature->throws;
     Expr *value = forward_call(x, requirement, object, arguments, loc);
+    *x->failed |= differs_in_direction(c, value, signature);
     if (*x->failed && decl_owner(requirement.decl) == prelude_decl(c, "IDifferentiable")) {
         *x->failed = false;
         value = differential_method(x, requirement.decl->name, type, arguments.items);
@@ -153,14 +169,14 @@ static bool function_is_met(Checker *c, Ref requirement)
     return !failed;
 }
 
-static bool requirement_is_met(Context *x, Ref requirement, const Type *type, Loc loc)
+static bool requirement_is_met(Context *x, Ref requirement, Loc loc)
 {
     Checker *c = x->c;
     Decl *decl = requirement.decl;
     if (decl->kind == DECL_VARIABLE)
         return decl->value || witness_resolve(c, requirement).decl != decl;
     if (decl->kind == DECL_ASSOCIATED_TYPE) {
-        const Type *member = type_member(c, type, decl->name);
+        const Type *member = ref_type(c, requirement);
         const Bound *unmet =
             member->kind == TYPE_ERROR || decl->generics.count ? NULL : bounds_unmet(c, requirement);
         const Entry *own = x->decl->kind == DECL_STRUCT ? scope_find_user(c, x->decl, decl->name) : NULL;
@@ -181,7 +197,7 @@ static void check_interface(Context *x, const Type *type, const Type *interface,
     Checker *c = x->c;
     const TypeList *arguments = type_list_append(c, interface->arguments, type);
     VEC_EACH (member, &interface->decl->members) {
-        if (!decl_is_requirement(*member) || requirement_is_met(x, (Ref){*member, arguments, 0}, type, loc))
+        if (!decl_is_requirement(*member) || requirement_is_met(x, (Ref){*member, arguments, 0}, loc))
             continue;
         check_error(x, loc, CODE_UNMET_REQUIREMENT,
                     "'%s' has no member that meets the requirement '%s' of '%s'", type_text(c, type),

@@ -24,6 +24,7 @@ static const WarningAlias aliases[] = {
     {CODE_BAD_PASTE, "invalid-token-paste"},
     {CODE_TRUNCATION, "3206"},
     {CODE_TRUNCATION, "conversion"},
+    {CODE_NARROWING, "30081"},
     {CODE_UNKNOWN_ATTRIBUTE, "31000"},
     {CODE_UNKNOWN_ATTRIBUTE, "unknown-attributes"},
     {CODE_UNKNOWN_ATTRIBUTE, "ignored-attributes"},

@@ -55,7 +55,7 @@ typedef enum IrFlag {
     IR_FLAG_FLATTEN = 1 << 7,
     IR_FLAG_BRANCH = 1 << 8,
     IR_FLAG_NON_UNIFORM = 1 << 9,
-    IR_FLAG_NO_DIFF = 1 << 10, // on a call: no derivative flows through it
+    IR_FLAG_NO_DIFF = 1 << 10, // on a call or a local: no derivative flows through it
 } IrFlag;
 
 typedef enum IrBarrier {

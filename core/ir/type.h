@@ -84,6 +84,7 @@ typedef struct IrField {
     IrMatrixOrder order; // of the matrices in it, as HLSL means the words
     bool is_base;        // the struct that this one inherits from; it comes first
     // In the struct's differential, the field that holds this one's derivative, counted from 1; 0 if none.
+    // A bool that has one says whether the struct holds anything, and so does its counterpart.
     uint32_t differential_field;
 } IrField;
 
@@ -114,6 +115,7 @@ struct IrType {
     IrField *fields;
     const Annotation *annotations;
     const IrType *differential; // NULL if it is not differentiable
+    IrRef zero, sum; // of a differential: the functions behind the user's own dzero and dadd, if any
     bool holds_handles, holds_addresses;
 
     const IrType *place; // remembers ir_type_place

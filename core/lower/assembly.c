@@ -5,7 +5,7 @@
 
 #include "core/spirv/grammar.h"
 
-enum { MOST_IR_OPERANDS = 16 };
+enum { FEW_IR_OPERANDS = 16 };
 
 typedef struct Assembler {
     VEC(IrAssemblyItem) items;
@@ -44,7 +44,8 @@ static IrRef array_length(Lowering *l, IrRef place, const IrType *type)
 Place lower_ir_expression(Lowering *l, const Expr *expr)
 {
     IrOp op = (IrOp)expr->index;
-    IrRef operands[MOST_IR_OPERANDS] = {0};
+    IrRef few[FEW_IR_OPERANDS] = {0};
+    IrRef *operands = expr->count <= FEW_IR_OPERANDS ? few : ARENA_ARRAY(l->arena, IrRef, expr->count);
     for (uint32_t i = 0; i < expr->count; i++) {
         const Expr *operand = expr->operands[i];
         if (operand)

@@ -39,10 +39,7 @@ static void add_function_rules(Lowering *l, const Instance *instance)
     function->custom_derivatives[IR_DERIVATIVE_FORWARD] = rule_function(l, rules.forward);
     function->custom_derivatives[IR_DERIVATIVE_BACKWARD] = rule_function(l, rules.backward);
     function->primal_substitute = rule_function(l, rules.primal_substitute);
-    bool has_rule = rules.forward.decl || rules.backward.decl || rules.primal_substitute.decl;
-
-    bool is_differentiable = rules.differentiable || check_is_prelude(l->checker, instance->ref.decl);
-    function->no_diff = !has_rule && (rules.treat_as_differentiable || !is_differentiable);
+    function->no_diff = !rules.has_forward || rules.treat_as_differentiable;
     l->instance = NULL;
 }
 
@@ -53,6 +50,11 @@ static void add_struct_rules(Lowering *l, const Type *type)
         return;
     IrType *lowered = (IrType *)lower_type(l, type);
     lowered->differential = lower_type(l, differential);
+    IrType *tangent = (IrType *)lowered->differential;
+    if (tangent->kind == IR_TYPE_STRUCT && !tangent->zero)
+        tangent->zero = rule_function(l, check_differential_method(l->checker, type, "dzero"));
+    if (tangent->kind == IR_TYPE_STRUCT && !tangent->sum)
+        tangent->sum = rule_function(l, check_differential_method(l->checker, type, "dadd"));
     const FieldVec *fields = check_fields(l->checker, type);
     for (uint32_t i = 0; i < fields->count; i++) {
         uint32_t match = fields->items[i].differential_field;

@@ -291,8 +291,8 @@ static void finish_dispatcher(Lowering *l, const Dispatcher *dispatcher)
 {
     const Existential *existential = dispatcher->existential;
     if (existential->is_open && existential->dynamic_types.count == 0)
-        lower_fail(l, dispatcher->loc, CODE_NO_CONFORMERS, "no type is known to conform to '%s'",
-                   type_text(l->checker, existential->type));
+        lower_fail(l, existential->creators.count ? existential->loc : dispatcher->loc, CODE_NO_CONFORMERS,
+                   "no type is known to conform to '%s'", type_text(l->checker, existential->type));
     Detour detour;
     lower_begin_detour(l, &detour, ir_inst(l->module, dispatcher->construct)->parent, NULL);
     detour.own = dispatcher->frame;

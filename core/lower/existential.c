@@ -269,7 +269,8 @@ static void check_fit(Lowering *l, const Existential *existential, const Dynamic
                    "'%s' holds resources, so it cannot be a '%s' that is kept in memory",
                    type_text(l->checker, dynamic->type), type_text(l->checker, existential->type));
     uint32_t size = lower_natural_layout(l, type)->size;
-    uint32_t room = 4 * existential->lowered->fields[FIELD_PAYLOAD].type->count;
+    uint32_t room = stated_size(l, existential->type);
+    room = room ? room : 4 * existential->lowered->fields[FIELD_PAYLOAD].type->count;
     if (size > room)
         lower_fail(l, loc, CODE_PAYLOAD_TOO_SMALL, "'%s' takes %u bytes, but a '%s' has room for %u",
                    type_text(l->checker, dynamic->type), size, type_text(l->checker, existential->type),

@@ -30,7 +30,8 @@ void lower_declare(Lowering *l, const Variable *variable, Value initial)
 {
     const Type *type = lower_concrete(l, variable->type);
     bool is_precise = variable->annotations && annotation_find(variable->annotations, "precise");
-    if (initial.ref && variable->no_diff && variable->decl && variable->decl->kind != DECL_PARAMETER)
+    bool is_detached = variable->no_diff && variable->decl && variable->decl->kind != DECL_PARAMETER;
+    if (initial.ref && is_detached)
         initial.ref = ir_unary(&l->builder, IR_DETACH, initial.ref);
     if (initial.ref && !variable->is_written && !is_precise &&
         !lower_needs_place(lower_type(l, initial.type))) {
@@ -44,6 +45,8 @@ void lower_declare(Lowering *l, const Variable *variable, Value initial)
         type = initial.type;
     const IrType *content = lower_type(l, type);
     IrRef local = ir_local(&l->builder, content, l->frame->in_prelude ? NULL : variable->name);
+    if (is_detached)
+        ir_inst(l->module, local)->flags |= IR_FLAG_NO_DIFF;
     if (is_precise)
         ir_add_flags(l->module, local, IR_FLAG_PRECISE);
     if (lower_is_numeric(type) && lower_shape(l, type).element->flavor == FLAVOR_MINIMUM)

@@ -170,6 +170,16 @@ static void lower_reachable(Lowering *l)
     } while (lower_extend_dispatchers(l) || lower_extend_derivative_rules(l));
 }
 
+// An entry point initializes the globals that it reads.
+static void read_on_entry(Lowering *l, Ref variable)
+{
+    VEC_EACH (entry, &l->module->entry_points) {
+        ir_insert_at_start(&l->builder, ir_inst(l->module, (*entry)->function)->function->body);
+        Place place = lower_global(l, variable);
+        place_read(l, &place);
+    }
+}
+
 IrModule *lower_program(Compile *compile, Program *program)
 {
     IrModule *module = ir_module_new(compile);
@@ -191,7 +201,11 @@ IrModule *lower_program(Compile *compile, Program *program)
         lower_entry_point(l, entry);
     VEC_EACH (function, &program->exports)
         ir_inst(module, lower_root(l, *function))->function->exported = true;
+    VEC_EACH (variable, &program->effectful_statics)
+        lower_declare_global(l, *variable);
     lower_reachable(l);
+    VEC_EACH (variable, &program->effectful_statics)
+        read_on_entry(l, *variable);
 
     lower_finish_dispatchers(l);
     lower_finish_existentials(l);

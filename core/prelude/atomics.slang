@@ -25,6 +25,27 @@ template<typename T> void __InterlockedCompareExchange(__ref T place, T expected
     original = __ir<T>(atomic_compare_exchange, __place(place), expected, value);
 }
 
+#each name | reduction | parameters | operation
+#   add       | add | T value, | atomic_add, __place(place), value
+#   sub       | sub | T value, | atomic_subtract, __place(place), value
+#   min       | min | T value, | atomic_min, __place(place), value
+#   max       | max | T value, | atomic_max, __place(place), value
+#   and       | and | T value, | atomic_and, __place(place), value
+#   or        | or  | T value, | atomic_or, __place(place), value
+#   xor       | xor | T value, | atomic_xor, __place(place), value
+#   increment | inc |          | atomic_add, __place(place), T(1)
+#   decrement | dec |          | atomic_subtract, __place(place), T(1)
+#each function: __atomic_@name, __atomic_reduce_@reduction
+[__slang] T @function<T>(__ref T place, @parameters MemoryOrder order = MemoryOrder.Relaxed)
+{
+    __fence_before(order);
+    T original = __ir<T>(@operation);
+    __fence_after(order);
+    return original;
+}
+#end
+#end
+
 [__slang] enum MemoryOrder { Relaxed, Acquire, Release, AcquireRelease, SeqCst }
 [__slang] enum MemoryScope { CrossDevice, Device, Workgroup, Subgroup, Invocation, QueueFamily, ShaderCall }
 

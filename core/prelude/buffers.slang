@@ -26,6 +26,11 @@ interface IBufferDataLayout {}
 [__handle(buffer, 6, 1)] struct RWByteAddressBuffer {}
 [__handle(buffer, 6, 3)] struct RasterizerOrderedByteAddressBuffer {}
 
+// A block that is one T has the layout of an array's first element.
+[__slang] [__forwards] [__handle(buffer, 3, 1)] struct GLSLShaderStorageBuffer<T, L = Std430DataLayout> {
+    [__place_result] T __get() { return __ir_place<T>(access, __ir_place<T[]>(buffer_content, this), 0); }
+}
+
 #let CONTENT __ir_place<T[]>(buffer_content, this)
 #let COUNTER __ir_place<int>(buffer_counter, this)
 

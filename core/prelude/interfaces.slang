@@ -54,7 +54,26 @@ interface IFloat : IArithmetic, IDifferentiable {
 [__scalars(0xE00)] interface __BuiltinRealType : __BuiltinSignedArithmeticType {}
 [__scalars(0xE00)] interface __BuiltinFloatingPointType : __BuiltinRealType, IFloat {}
 
+[__slang] [__scalars(0xFFE)] interface ICoopElement : __BuiltinArithmeticType {}
 [__slang] interface __EnumType : ILogical { associatedtype __Tag; }
+
+[__slang] extension<E : __EnumType> E {
+#each name | op
+#   equals           | ==
+#   lessThan         | <
+#   lessThanOrEquals | <=
+    bool @name(E other) { return this @op other; }
+#end
+#each name | Other | op
+#   bitAnd | E   | &other
+#   bitOr  | E   | |other
+#   bitXor | E   | ^other
+#   shl    | int | <<other
+#   shr    | int | >>other
+    E @name(@Other other) { return this @op; }
+#end
+    E bitNot() { return ~this; }
+}
 
 #each size | Self
 #                              | T
@@ -158,6 +177,13 @@ interface IFloat : IArithmetic, IDifferentiable {
 [__slang] T operator<< <T : ILogical>(T a, int count) { return a.shl(count); }
 [__slang] T operator>> <T : ILogical>(T a, int count) { return a.shr(count); }
 [__slang] __prefix T operator- <T : IArithmetic>(T a) { return a.neg(); }
+[__slang] __prefix T operator+ <T : IArithmetic>(T a) { return a; }
+#each op | name
+#   ++ | add
+#   -- | sub
+[__slang] __prefix T operator@op <T : IArithmetic>(inout T a) { a = a.@name(T(1)); return a; }
+[__slang] __postfix T operator@op <T : IArithmetic>(inout T a) { T old = a; a = a.@name(T(1)); return old; }
+#end
 [__slang] __prefix T operator~ <T : ILogical>(T a) { return a.bitNot(); }
 [__slang] __prefix T operator! <T : ILogical>(T a) { return a.not(); }
 

@@ -100,7 +100,6 @@ const char *prelude_missing_feature(const Name *name)
         {"FloatE4M3", "8-bit floats"},
         {"FloatE5M2", "8-bit floats"},
         {"BFloat16", "bfloat16"},
-        {"GLSLShaderStorageBuffer", "GLSL's storage blocks"},
         {"__DynamicResource", "untyped descriptors"},
     };
     for (size_t i = 0; i < COUNT_OF(missing); i++)

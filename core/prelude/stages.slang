@@ -74,23 +74,13 @@ T GetAttributeAtVertex<T, I>(T input, I vertex) { return __ir<T>(vertex_attribut
 [__slang] uint2 getRealtimeClock() { return spirv_asm { result:$$uint2 = OpReadClockKHR Device }; }
 [__slang] uint getRealtimeClockLow() { return getRealtimeClock().x; }
 
-#each generics | parameters | arguments | operands
-#    |  |  |
-#   <A> | , A a | , a | $a
-#   <A, B> | , A a, B b | , a, b | $a $b
-#   <A, B, C> | , A a, B b, C c | , a, b, c | $a $b $c
-#   <A, B, C, D> | , A a, B b, C c, D d | , a, b, c, d | $a $b $c $d
-#   <A, B, C, D, E> | , A a, B b, C c, D d, E e | , a, b, c, d, e | $a $b $c $d $e
-#   <A, B, C, D, E, F> | , A a, B b, C c, D d, E e, F f | , a, b, c, d, e, f | $a $b $c $d $e $f
-#   <A, B, C, D, E, F, G> | , A a, B b, C c, D d, E e, F f, G g | , a, b, c, d, e, f, g | $a $b $c $d $e $f $g
-#   <A, B, C, D, E, F, G, H> | , A a, B b, C c, D d, E e, F f, G g, H h | , a, b, c, d, e, f, g, h | $a $b $c $d $e $f $g $h
-#   <A, B, C, D, E, F, G, H, I> | , A a, B b, C c, D d, E e, F f, G g, H h, I i | , a, b, c, d, e, f, g, h, i | $a $b $c $d $e $f $g $h $i
-#   <A, B, C, D, E, F, G, H, I, J> | , A a, B b, C c, D d, E e, F f, G g, H h, I i, J j | , a, b, c, d, e, f, g, h, i, j | $a $b $c $d $e $f $g $h $i $j
-void printf@generics(String format @parameters) { spirv_asm { %done:$$void = OpExtInst debugPrintf 1 $format @operands }; }
-[__slang] void abort@generics(String format @parameters) { __ir<void>(terminate, 5121, format @arguments); }
-#end
+void printf<each A>(String format, expand each A values) { spirv_asm { %done:$$void = OpExtInst debugPrintf 1 $format $values }; }
+[__slang] void abort<each A>(String format, expand each A values) { __ir<void>(terminate, 5121, format, values); }
 
-[__hlsl] void DebugBreak()
+#each dialect | Name
+#   hlsl  | DebugBreak
+#   slang | debugBreak
+[__@dialect] void @Name()
 {
     spirv_asm {
         OpExtension "SPV_KHR_non_semantic_info";
@@ -98,3 +88,4 @@ void printf@generics(String format @parameters) { spirv_asm { %done:$$void = OpE
         %done:$$void = OpExtInst %set 1
     };
 }
+#end

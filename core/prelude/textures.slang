@@ -39,7 +39,8 @@ typealias RasterizerOrderedTexture@Shape@GENERICS = __Texture<T, @shape, 3, 0, 0
 #                     | 0
 #   RW                | 1
 #   RasterizerOrdered | 3
-typealias @PrefixBuffer<T = float4, let Format : int = 0> = __Texture<T, @BUFFER, 0, 0, @Access, 0, 0, Format, 1>;
+[__hlsl] typealias @PrefixBuffer<T = float4, let Format : int = 0> = __Texture<T, @BUFFER, 0, 0, @Access, 0, 0, Format, 1>;
+[__slang] typealias @PrefixBuffer<T, let Format : int = 0> = __Texture<T, @BUFFER, 0, 0, @Access, 0, 0, Format, 1>;
 #end
 
 typealias SubpassInput<T = float4> = __Texture<T, @SUBPASS, 0, 0, 0, 0, 0, 0, 2>;

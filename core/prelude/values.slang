@@ -5,6 +5,15 @@
     bool hasValue;
 }
 
+[__slang] extension<T : IDifferentiable> Optional<T> : IDifferentiable {
+    typealias Differential = Optional<T.Differential>;
+    static Differential dzero() { return none; }
+    static Differential dadd(Differential a, Differential b)
+    {
+        return !a.hasValue ? b : !b.hasValue ? a : Differential(T.dadd(a.value, b.value), true);
+    }
+}
+
 // T itself when it is present, and otherwise an empty struct.
 [__slang] [__handle(conditional)] struct Conditional<T, let Present : bool> {
     [__implicit] __init(T value) { this.set(value); }
@@ -47,6 +56,31 @@
     return makeTuple(expand each a, expand each b);
 }
 
+// Generic libraries use these, though Slang's manual does not list them.
+#each name: __realCast, __intCast, __int_cast, __arithmetic_cast
+[__slang] To @name<To, From>(From value) { return To(value); }
+#end
+[__slang] To __slang_noop_cast<To, From>(From value) { return bit_cast<To>(value); }
+[__slang] bool __type_equals<A, B>() { return A is B; }
+[__slang] T __default<T>() { return {}; }
+[__slang] T asDynamicUniform<T>(T value) { return value; }
+#each Name | test
+#   Float       | __is_float(T)
+#   Half        | __is_float(T) && __bits(T) == 16
+#   Int         | __is_integer(T)
+#   SignedInt   | __is_integer(T) && __is_signed(T)
+#   UnsignedInt | __is_integer(T) && !__is_signed(T)
+#   Bool        | __is_bool(T)
+#   Vector      | __is_vector(T)
+[__slang] bool __is@Name<T>() { return @test; }
+#end
+#each Real | Bits
+#   half   | int16_t
+#   float  | int
+#   double | int64_t
+[__slang] @Bits __floatAsInt(@Real value) { return bit_cast<@Bits>(value); }
+#end
+
 // Lowering implements these two.
 [__slang] T createDynamicObject<T, U>(uint id, U value);
 [__slang] int getStringHash(String text);
@@ -61,6 +95,8 @@ interface IDifferentiable {
     static Differential dzero();
     static Differential dadd(Differential a, Differential b);
 }
+
+[__slang] struct NullDifferential : IDifferentiable {}
 
 [__slang] interface IDifferentiablePtrType { associatedtype Differential : IDifferentiablePtrType; }
 

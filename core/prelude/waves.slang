@@ -7,6 +7,15 @@ uint WaveGetLaneIndex() { return __ir<uint>(builtin, 41); }
 [__slang] uint WaveGetNumWaves() { return __ir<uint>(builtin, 38); }
 [__slang] uint WaveGetWaveIndex() { return __ir<uint>(builtin, 40); }
 
+#each Name | builtin
+#   Eq | 4416
+#   Ge | 4417
+#   Gt | 4418
+#   Le | 4419
+#   Lt | 4420
+[__slang] uint4 WaveGetLane@NameMask() { return __ir<uint4>(builtin, @builtin); }
+#end
+
 bool WaveIsFirstLane() { return __ir<bool>(wave_elect); }
 bool WaveActiveAnyTrue(bool condition) { return __ir<bool>(wave_any, condition); }
 bool WaveActiveAllTrue(bool condition) { return __ir<bool>(wave_all, condition); }

@@ -79,7 +79,7 @@ typedef enum NodeKind {
     NODE_CONDITIONAL,   // condition ? left : right
     NODE_CAST,          // (left)right
     NODE_LIST,          // {items}
-    NODE_TUPLE,         // (items), for none or, from Slang 2026, several
+    NODE_TUPLE,         // (items), for none or, from Slang 2026, several; `is_scoped` if they are types
     NODE_IS,            // left is right
     NODE_AS,            // left as right
     NODE_TRY,           // try left

@@ -208,6 +208,18 @@ static bool has_comma(const Parser *p, Loc begin, Loc end)
     return loc < end && kind_at(p, loc) == TOKEN_COMMA;
 }
 
+// `S<a && b> s;`, where scan_angles stops.
+static bool declares_with_condition(Parser *p)
+{
+    if (!followed_by(p, TOKEN_LESS) || classify_path(p, p->loc) != NAME_GENERIC_TYPE)
+        return false;
+    Loc loc = p->loc;
+    while (loc < p->loc + LONGEST_ANGLES && kind_at(p, loc) != TOKEN_SEMICOLON &&
+           kind_at(p, loc) != TOKEN_ASSIGN)
+        loc++;
+    return kind_at(p, loc - 2) == TOKEN_GREATER && is_name_at(p, loc - 1);
+}
+
 // Among statements.
 bool at_declaration(Parser *p)
 {
@@ -227,7 +239,7 @@ bool at_declaration(Parser *p)
         return followed_by(p, TOKEN_LESS) && (p->has_templates || keyword == KEYWORD_GENERIC);
     Loc end = scan_type(p, p->loc);
     if (!is_name_at(p, end))
-        return false;
+        return !end && declares_with_condition(p);
     if (kind_at(p, end - 1) == TOKEN_IDENTIFIER || kind_at(p, end - 1) == TOKEN_RIGHT_BRACKET)
         return true;
 

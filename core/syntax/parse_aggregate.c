@@ -66,6 +66,8 @@ Decl *parse_aggregate(Parser *p, Container container, const Modifiers *modifiers
                     : at_keyword(p, KEYWORD_INTERFACE) ? DECL_INTERFACE
                                                        : DECL_STRUCT;
     Decl *decl = parser_new_decl(p, kind, container, modifiers);
+    if (p->is_slang && at_keyword(p, KEYWORD_CLASS))
+        modifier_add(p, &decl->modifiers, p->token.text);
     advance(p);
     if (kind == DECL_ENUM && (accept_keyword(p, KEYWORD_CLASS) || accept_keyword(p, KEYWORD_STRUCT)))
         decl->flags |= DECL_SCOPED;

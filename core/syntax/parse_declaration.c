@@ -202,7 +202,22 @@ static void parse_abstract_type(Parser *p, DeclKind kind, Container container, c
     expect(p, TOKEN_SEMICOLON);
 }
 
-// ( 'cbuffer' | 'tbuffer' ) name semantics members
+// In Slang, `cbuffer C {...} c;` declares a struct C and a ConstantBuffer<C>.
+static void parse_buffer_variable(Parser *p, Container container, Decl *buffer)
+{
+    Node *type = node_over(
+        p, NODE_GENERIC,
+        node_named(p, NODE_GLOBAL_NAME,
+                   parser_name(p, buffer->flags & DECL_TEXTURE_BUFFER ? "TextureBuffer" : "ConstantBuffer")));
+    PARSER_PUSH(p, &type->items, name_declared_type(p, buffer));
+    Modifiers modifiers = {.flags = buffer->flags & ~(uint32_t)DECL_TEXTURE_BUFFER,
+                           .first = buffer->modifiers};
+    buffer->kind = DECL_STRUCT;
+    buffer->modifiers = NULL;
+    parse_declarators(p, container, &modifiers, type);
+}
+
+// ( 'cbuffer' | 'tbuffer' ) name semantics members [ declarators ]
 static void parse_buffer(Parser *p, Container container, const Modifiers *modifiers)
 {
     bool is_texture = at_keyword(p, KEYWORD_TBUFFER);
@@ -210,6 +225,8 @@ static void parse_buffer(Parser *p, Container container, const Modifiers *modifi
     buffer->flags |= is_texture ? DECL_TEXTURE_BUFFER : 0;
     parse_semantics(p, buffer);
     parse_members(p, buffer);
+    if (p->is_slang && at_trailing_declarator(p))
+        parse_buffer_variable(p, container, buffer);
 }
 
 // ( 'import' | '__include' | 'module' | 'implementing' ) ( string | name { '.' name } ) ';'
@@ -273,6 +290,22 @@ static void parse_bare_constraint(Parser *p, Decl *parent)
     expect(p, TOKEN_SEMICOLON);
 }
 
+// ( '__ignored_block' | '__transparent_block' | '__file_decl' ) members. Returns false if it is none of
+// those.
+static bool parse_scoping_block(Parser *p, Decl *parent)
+{
+    const Name *word = p->token.text;
+    bool is_ignored = name_is(word, "__ignored_block");
+    if (!is_ignored && !(parent && (name_is(word, "__transparent_block") || name_is(word, "__file_decl"))))
+        return false;
+    advance(p);
+    if (is_ignored)
+        skip_group(p, TOKEN_LEFT_BRACE);
+    else
+        parse_members(p, parent);
+    return true;
+}
+
 // Each of these two returns false if the word opens no declaration of its own.
 static bool parse_slang_form(Parser *p, Container container, const Modifiers *modifiers)
 {
@@ -312,7 +345,7 @@ static bool parse_slang_form(Parser *p, Container container, const Modifiers *mo
             return false;
         parse_module_line(p, container, modifiers);
         return true;
-    default: return false;
+    default: return followed_by(p, TOKEN_LEFT_BRACE) && parse_scoping_block(p, container.parent);
     }
 }
 

@@ -131,7 +131,8 @@ void parse_constraint(Parser *p, Decl *decl)
     } else if (accept_token(p, TOKEN_EQUAL)) {
         constraint.kind = CONSTRAINT_EQUAL;
         Loc end = scan_type(p, p->loc);
-        constraint.right = end && !token_precedence(kind_at(p, end)) ? parse_type(p) : parse_binary(p, 1);
+        bool is_type = end && !token_precedence(kind_at(p, end)) && kind_at(p, end) != TOKEN_LEFT_PAREN;
+        constraint.right = is_type ? parse_type(p) : parse_binary(p, 1);
     } else if (starts_with_type) {
         constraint.kind = CONSTRAINT_CONVERTS;
         expect(p, TOKEN_LEFT_PAREN);

@@ -144,6 +144,7 @@ static Node *parse_type_head(Parser *p)
         return parse_function_type(p);
     if (at(p, TOKEN_LEFT_PAREN) && p->is_slang) {
         Node *tuple = parse_type_list(p, NODE_TUPLE);
+        tuple->is_scoped = true;
         return tuple->items.count == 1 ? tuple->items.items[0] : tuple;
     }
     if (at_pack_query(p))

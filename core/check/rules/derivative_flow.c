@@ -65,6 +65,31 @@ static bool carries(const Flow *flow, const Expr *expr)
     return expr->kind == EXPR_CALL && decl_has(expr->ref.decl, "BackwardDerivative");
 }
 
+// A lambda has no differential, so what it captures stops there. Its type stands for it among those that
+// carry.
+static void note_captures(Flow *flow, const Expr *aggregate)
+{
+    const Type *type = aggregate->type;
+    for (uint32_t i = 0; type->kind == TYPE_STRUCT && symbol_of(flow->x->c, type->decl)->captures.count &&
+                         i < aggregate->count;
+         i++)
+        if (carries(flow, aggregate->operands[i]))
+            map_put(flow->x->c->arena, &flow->carrying, MAP_KEY(type), true);
+}
+
+static void refuse_captures(const Flow *flow, const Expr *call)
+{
+    for (uint32_t i = 0; i < call->count; i++) {
+        const Expr *operand =
+            call->operands[i]->kind == EXPR_RETYPE ? call->operands[i]->operands[0] : call->operands[i];
+        if (!map_get(&flow->carrying, MAP_KEY(operand->type)))
+            continue;
+        check_error(flow->x, call->loc, CODE_LOST_DERIVATIVE,
+                    "the derivative of what this lambda captures is lost here");
+        report_hint(flow->x->c->compile, "pass the value as an argument, or mark this call no_diff");
+    }
+}
+
 static void need(Flow *flow, const Expr *expr)
 {
     Context *x = flow->x;
@@ -72,6 +97,8 @@ static void need(Flow *flow, const Expr *expr)
         return;
     if (expr->kind == EXPR_LOCAL && !expr->variable->no_diff)
         map_put(x->c->arena, &flow->needed, MAP_KEY(expr->variable), true);
+    if (flow->reports && expr->kind == EXPR_CALL)
+        refuse_captures(flow, expr);
     if (flow->reports && expr->kind == EXPR_CALL && !callee_is_differentiable(flow, expr) &&
         carries(flow, expr)) {
         check_error(x, expr->loc, CODE_LOST_DERIVATIVE,
@@ -112,6 +139,8 @@ static void flow_through_expression(void *context, const Expr *expr)
     Flow *flow = context;
     if (expr->kind == EXPR_ASSIGN)
         flow_through_assignment(flow, expr);
+    else if (expr->kind == EXPR_AGGREGATE)
+        note_captures(flow, expr);
     else if (expr->kind == EXPR_LET)
         flow_into(flow, expr->variable, expr->operands[0]);
     else if (flow->reports && expr->kind == EXPR_CALL && expr->ref.derivative % 4 == DERIVATIVE_BACKWARD &&

@@ -22,6 +22,11 @@ static void check_field_counterpart(Checker *c, const Field *field, const Type *
         if (!has_field(c, differential, name))
             RULE_ERROR(c, named->loc, CODE_BAD_DERIVATIVE, "[DerivativeMember] must name a field of '%s'",
                        type_text(c, differential));
+    } else if (!decl_is_no_diff(decl) && check_differential(c, field->type) &&
+               !has_field(c, differential, field->name)) {
+        RULE_ERROR(c, decl->loc, CODE_BAD_DERIVATIVE, "'%s' has no field for the derivative of '%s'",
+                   type_text(c, differential), field->name->text);
+        report_hint(c->compile, "name one with [DerivativeMember], or mark this field no_diff");
     }
 }
 
@@ -53,6 +58,15 @@ static void check_differential_type(Checker *c, Decl *decl)
                        (*member)->name->text);
 }
 
+static bool exports(const Decl *module, const Decl *other)
+{
+    VEC_EACH (member, &module->members)
+        if ((*member)->kind == DECL_IMPORT && (*member)->imported == other &&
+            !((*member)->flags & DECL_EXPORT))
+            return false;
+    return true;
+}
+
 static void check_related(Checker *c, Decl *function, const char *attribute, Ref related)
 {
     const Modifier *written = modifier_find(function->modifiers, attribute);
@@ -62,6 +76,11 @@ static void check_related(Checker *c, Decl *function, const char *attribute, Ref
         function->kind == DECL_FUNCTION)
         RULE_ERROR(c, written->loc, CODE_BAD_DERIVATIVE, "'%s' has no object, so '%s' must be static",
                    function->name->text, related.decl->name->text);
+    if (function->flags & DECL_PUBLIC &&
+        !exports(symbol_of(c, function)->module, symbol_of(c, related.decl)->module))
+        RULE_ERROR(c, written->loc, CODE_BAD_VISIBILITY,
+                   "'%s' is public, so the module of '%s' needs '__exported import'", function->name->text,
+                   related.decl->name->text);
 }
 
 static void check_function(Checker *c, Decl *function)

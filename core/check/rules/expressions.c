@@ -103,6 +103,25 @@ static void check_written_arguments(Context *x, const Expr *call)
     }
 }
 
+static void check_hashed_string(Context *x, const Expr *call)
+{
+    if (call->count != 1 || !is_string(call->operands[0]->type) ||
+        !name_is(call->ref.decl->name, "getStringHash") || !check_is_prelude(x->c, call->ref.decl))
+        return;
+    const Expr *text = call->operands[0];
+    if (text->kind == EXPR_GLOBAL && text->is_assignable)
+        check_error(x, call->loc, CODE_NOT_CONSTANT,
+                    "getStringHash needs a string that is known at compile time");
+}
+
+static bool is_on_the_stack(const Expr *place)
+{
+    while (place->kind >= EXPR_FIELD && place->kind <= EXPR_INDEX &&
+           place->operands[0]->type->kind != TYPE_POINTER)
+        place = place->operands[0];
+    return place->kind == EXPR_LOCAL && place->variable->direction == DIRECTION_IN;
+}
+
 static void check_expression(void *context, const Expr *expr)
 {
     BodyCheck *check = context;
@@ -111,10 +130,16 @@ static void check_expression(void *context, const Expr *expr)
         check_specialization(x, expr);
         check_constant_arguments(x, expr);
         check_written_arguments(x, expr);
+        check_hashed_string(x, expr);
         if (check_is_dynamic(x->c, expr->ref))
             check_dispatch(check, expr);
     } else if (expr->kind == EXPR_BIT_CAST && type_holds(x->c, expr->operands[0]->type, is_string)) {
         check_error(x, expr->loc, CODE_NEEDS_CONCRETE_TYPE, "a string has no bytes to reinterpret");
+    } else if (expr->kind == EXPR_BIT_CAST && !expr->index && expr->type->kind == TYPE_INTERFACE) {
+        check_error(x, expr->loc, CODE_NEEDS_CONCRETE_TYPE,
+                    "bit_cast cannot make a '%s'; use createDynamicObject", type_text(x->c, expr->type));
+    } else if (expr->kind == EXPR_ADDRESS_OF && expr->index && is_on_the_stack(expr->operands[0])) {
+        check_error(x, expr->loc, CODE_NOT_ASSIGNABLE, "__getAddress cannot take a local variable");
     } else if (expr->kind == EXPR_SIZE_OF && expr->target && expr->target->kind == TYPE_PARAMETER &&
                !type_interfaces(x->c, expr->target)->count) {
         check_error(x, expr->loc, CODE_UNMET_CONSTRAINT, "'%s' is not known to be an IBufferDataLayout",

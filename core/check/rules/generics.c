@@ -63,8 +63,7 @@ static void check_bound(Checker *c, const Decl *decl, const Bound *bound)
         bound->right->kind == TYPE_ERROR)
         return;
     Loc loc = bound->syntax ? bound->syntax->loc : bound->left->decl ? bound->left->decl->loc : decl->loc;
-    if (bound->kind == CONSTRAINT_CONFORMS && !is_interface(bound->right) && !type_is_opaque(bound->right) &&
-        bound->right->kind != TYPE_FUNCTION) {
+    if (bound->kind == CONSTRAINT_CONFORMS && !is_interface(bound->right) && !type_is_opaque(bound->right)) {
         RULE_ERROR(c, loc, CODE_BAD_CONSTRAINT, "'%s' is not an interface, so it cannot be a constraint",
                    type_text(c, bound->right));
         if (bound->right->kind == TYPE_SCALAR)
@@ -107,6 +106,11 @@ static void check_pack_condition(Checker *c, const Decl *decl, const Constraint 
 
 void rules_check_generics(Checker *c, Decl *decl)
 {
+    if (decl->kind == DECL_INTERFACE)
+        VEC_EACH (constraint, &decl->constraints)
+            if (constraint->left->kind == NODE_NAME && constraint->left->name == c->names.this_type)
+                RULE_ERROR(c, constraint->left->loc, CODE_BAD_CONSTRAINT,
+                           "'This' cannot be constrained; give the interface a base");
     if (!decl->generics.count)
         return;
     check_parameters(c, &decl->generics);

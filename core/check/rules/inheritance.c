@@ -97,6 +97,28 @@ static void check_override(Checker *c, Decl *method)
                    "'%s' replaces an interface's default, so it needs 'override'", method->name->text);
 }
 
+// A method with a backward derivative alone would give a requirement's forward one zero.
+static void check_differentiability(Checker *c, Decl *method, Decl *owner)
+{
+    const Type *self = ref_self_type(c, ref_identity(c, owner));
+    TypeVec interfaces = decl_interfaces(c, owner, self);
+    VEC_EACH (interface, &interfaces) {
+        for (const Entry *entry = scope_find(c, (*interface)->decl, method->name); entry;
+             entry = entry->next) {
+            Ref required = {entry->decl, type_list_append(c, (*interface)->arguments, self), 0};
+            bool needs_both = decl_has(required.decl, "Differentiable") ||
+                              decl_has(required.decl, "BackwardDifferentiable");
+            if (needs_both && !required.decl->generics.count && required.decl->kind == DECL_FUNCTION &&
+                signatures_take_the_same(check_signature(c, required),
+                                         check_signature(c, ref_identity(c, method))) &&
+                !check_derivative_rules(c, ref_identity(c, method)).has_forward)
+                RULE_ERROR(c, method->loc, CODE_NOT_DIFFERENTIABLE,
+                           "'%s' needs a forward derivative too, as '%s' requires; mark it [Differentiable]",
+                           method->name->text, type_text(c, *interface));
+        }
+    }
+}
+
 void rules_check_inheritance(Checker *c, Decl *decl)
 {
     if (decl->kind == DECL_STRUCT || decl->kind == DECL_INTERFACE || decl->kind == DECL_EXTENSION)
@@ -105,4 +127,7 @@ void rules_check_inheritance(Checker *c, Decl *decl)
         check_extension(c, decl);
     if (decl->kind == DECL_FUNCTION)
         check_override(c, decl);
+    if (decl->kind == DECL_FUNCTION && decl->parent->bases.count && decl->parent->kind != DECL_INTERFACE &&
+        decl_has(decl, "BackwardDerivative") && !symbol_of(c, decl)->per_instance)
+        check_differentiability(c, decl, decl->parent);
 }

@@ -91,12 +91,38 @@ static void check_payload_field(Checker *c, const Decl *field)
                    "'%s' is in a ray payload, so it needs 'read' or 'write' stages", field->name->text);
 }
 
+// [RemovedSince(version, advice)], where -1 stands for every version.
+static const Annotation *removal_of(Checker *c, const Decl *decl)
+{
+    const Modifier *modifier = decl->modifiers;
+    while (modifier && modifier->name != c->names.removed_since)
+        modifier = modifier->next;
+    const Annotation *removal =
+        modifier ? annotation_find(check_annotations(c, ref_identity(c, (Decl *)decl)), "removedsince")
+                 : NULL;
+    return removal && removal->count ? removal : NULL;
+}
+
+void rules_check_use(Context *x, const Decl *used, Loc loc)
+{
+    const Annotation *removal = removal_of(x->c, used);
+    if (!removal || x->witness_for || removal->values[0].integer > decl_language_version(x->c, x->decl))
+        return;
+    const Name *advice = removal->count > 1 ? removal->values[1].text : NULL;
+    check_error(x, loc, CODE_REMOVED, "'%s' has been removed from this version of the language%s%s",
+                used->name->text, advice ? ": " : "", advice ? advice->text : "");
+}
+
 void rules_check_modifiers(Checker *c, Decl *decl)
 {
     for (const Modifier *modifier = decl->modifiers; modifier && c->dialect->is_slang;
          modifier = modifier->next)
         check_applies(c, decl, modifier);
     check_flags(c, decl);
+    const Annotation *removal = removal_of(c, decl);
+    if (removal && (removal->values[0].integer < -1 || removal->values[0].integer > 9999))
+        RULE_ERROR(c, removal->loc, CODE_BAD_ATTRIBUTE,
+                   "a version of the language is a number from -1 to 9999");
     if (decl->kind == DECL_FUNCTION && decl->modifiers)
         check_function_attributes(c, decl);
     if (decl->kind == DECL_VARIABLE && decl_is_instance_member(decl) && decl_has(decl->parent, "raypayload"))

@@ -32,6 +32,8 @@ void rules_check_body(Context *x, const Body *body)
     if (x->c->dialect->is_slang) {
         rules_check_expressions(x, body);
         rules_check_derivative_flow(x, body);
+        if (x->arguments->symbolic)
+            rules_check_optional_bounds(x, body);
     }
 }
 

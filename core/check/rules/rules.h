@@ -41,6 +41,7 @@ void rules_check_parameters(Checker *c, Decl *function);
 // Of one body
 void rules_check_returns(Context *x, const Body *body);
 void rules_check_expressions(Context *x, const Body *body);
+void rules_check_optional_bounds(Context *x, const Body *body);
 void rules_check_derivative_flow(Context *x, const Body *body);
 
 #endif

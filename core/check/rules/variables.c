@@ -48,6 +48,18 @@ static bool is_parameter_block(const Type *type)
     return is_handle_of(type, "buffer") && name_is(type->decl->name, "ParameterBlock");
 }
 
+void rules_check_local_array(Checker *c, const Decl *variable, const Type *type)
+{
+    if (type_holds(c, type, is_parameter_block))
+        RULE_ERROR(c, variable->loc, CODE_BAD_ELEMENT, "the elements of '%s' cannot hold a parameter block",
+                   variable->name->text);
+}
+
+static bool is_class(const Type *type)
+{
+    return type->kind == TYPE_STRUCT && decl_has(type->decl, "class");
+}
+
 // A field is blamed through its struct, as slangc has it.
 static void check_elements(Checker *c, const Decl *decl, const Type *type)
 {
@@ -77,7 +89,7 @@ static void check_elements(Checker *c, const Decl *decl, const Type *type)
 
 static bool is_unstorable(const Type *type)
 {
-    return type_is_resource(type) || type->kind == TYPE_STRING || is_unsized_array(type) ||
+    return type_is_resource(type) || is_class(type) || type->kind == TYPE_STRING || is_unsized_array(type) ||
            is_handle_of(type, "stream") || is_handle_of(type, "array") || is_handle_of(type, "ray_query") ||
            is_handle_of(type, "acceleration_structure") ||
            (is_handle_of(type, "same") && name_is(type->decl->name, "Atomic"));
@@ -155,7 +167,11 @@ static void check_slang_global(Checker *c, Decl *global, const Type *type)
 {
     Storage storage = check_storage(c, global);
     bool is_static = global->flags & DECL_STATIC;
-    if (storage == STORAGE_CONSTANT && is_static)
+    if (storage == STORAGE_PARAMETER && is_class(type))
+        RULE_ERROR(c, type->decl->loc, CODE_BAD_VARIABLE,
+                   "'%s' is the type of a shader parameter, so it must be a struct, not a class",
+                   type_text(c, type));
+    else if (storage == STORAGE_CONSTANT && is_static)
         check_constant(c, global, type);
     else if (storage != STORAGE_SPECIALIZATION && !is_static && global->value &&
              global->parent->kind != DECL_BUFFER && global->flags & (DECL_CONST | DECL_UNIFORM) &&
@@ -170,6 +186,7 @@ static void check_slang_global(Checker *c, Decl *global, const Type *type)
 
 static void check_field(Checker *c, Decl *field, const Type *type)
 {
+
     if (!is_unsized_array(type) || field->value || type_is_resource(type->element))
         return;
     const FieldVec *fields = check_fields(c, ref_self_type(c, ref_identity(c, field->parent)));
@@ -190,12 +207,7 @@ static void check_builtin(Checker *c, const Decl *variable)
 
 void rules_check_variable(Checker *c, Decl *variable)
 {
-    if (decl_is_callable(variable->parent)) {
-        if (c->dialect->is_slang && (variable->flags & (DECL_GROUPSHARED | DECL_STATIC)) == DECL_GROUPSHARED)
-            RULE_ERROR(c, variable->loc, CODE_BAD_MODIFIER,
-                       "a groupshared variable in a function must be static");
-        return;
-    }
+
     const Type *type = decl_type(c, variable);
     check_elements(c, variable, type);
     if (type->kind == TYPE_POINTER &&

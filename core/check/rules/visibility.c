@@ -67,7 +67,8 @@ void rules_check_visibility(Checker *c, Decl *decl)
     if (decl->flags & DECL_PRIVATE && (!owner || owner->kind == DECL_INTERFACE))
         RULE_ERROR(c, decl->loc, CODE_BAD_VISIBILITY,
                    "'%s' cannot be private, as it is not a member of a struct", decl->name->text);
-    if (owner && owner->kind != DECL_EXTENSION && visibility_of(c, decl) > visibility_of(c, owner))
+    if (owner && owner->kind != DECL_EXTENSION && !decl_is_aggregate(decl) &&
+        visibility_of(c, decl) > visibility_of(c, owner))
         RULE_ERROR(c, decl->loc, CODE_BAD_VISIBILITY, "'%s' cannot be more visible than '%s'",
                    decl->name->text, owner->name->text);
     if (symbol_of(c, decl)->per_instance)

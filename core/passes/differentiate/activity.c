@@ -23,6 +23,15 @@ IrRef differential_index(IrModule *module, const IrType *composite, IrRef index)
                                                              : IR_NONE;
 }
 
+IrRef presence_field(IrModule *module, const IrType *composite)
+{
+    for (uint32_t i = 0; composite->kind == IR_TYPE_STRUCT && i < composite->count; i++)
+        if (composite->fields[i].differential_field &&
+            composite->fields[i].type == ir_type_scalar(module, SCALAR_BOOL))
+            return ir_uint(module, i);
+    return IR_NONE;
+}
+
 bool activity_keeps_call(const IrModule *module, IrRef call, IrDerivative mode)
 {
     const IrRef *rules = ir_inst(module, ir_operand(module, call, 0))->function->custom_derivatives;

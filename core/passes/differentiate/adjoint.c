@@ -15,17 +15,30 @@ static IrRef recall_operand(Reverse *r, IrRef ref, uint32_t index)
 
 static IrRef zero_adjoint(const Reverse *r, IrRef ref)
 {
-    return ir_zero(r->module, ir_type_differential(r->module, content_type(r->module, ref)));
+    return differential_zero(r->differentiator, r->function,
+                             ir_type_differential(r->module, content_type(r->module, ref)));
+}
+
+// What it is a member of, or IR_NONE.
+static IrRef whole_of(const Reverse *r, IrRef ref)
+{
+    IrOp op = ir_op(r->module, ref);
+    return op == IR_ACCESS || op == IR_EXTRACT ? ir_operand(r->module, ref, 0) : IR_NONE;
+}
+
+static IrRef index_in_whole(Reverse *r, IrRef member)
+{
+    return differential_index(r->module, content_type(r->module, whole_of(r, member)),
+                              recall_operand(r, member, 1));
 }
 
 // The place where an active value's adjoint is summed. A member's is a part of the whole's.
 static IrRef adjoint_place(Reverse *r, IrRef ref)
 {
     IrModule *module = r->module;
-    if (ir_op(module, ref) == IR_ACCESS || ir_op(module, ref) == IR_EXTRACT) {
-        IrRef whole = ir_operand(module, ref, 0);
-        IrRef index = differential_index(module, content_type(module, whole), recall_operand(r, ref, 1));
-        return ir_access_at(&r->b, adjoint_place(r, whole), index);
+    if (whole_of(r, ref)) {
+        IrRef index = index_in_whole(r, ref);
+        return ir_access_at(&r->b, adjoint_place(r, whole_of(r, ref)), index);
     }
     if (!ir_table_get(&r->adjoints, ref)) {
         // A parameter's adjoint outlives its block, since the jumps that lead there read it.
@@ -39,9 +52,42 @@ static IrRef adjoint_place(Reverse *r, IrRef ref)
     return ir_table_get(&r->adjoints, ref);
 }
 
+static bool needs_own_sum(const Reverse *r, IrRef ref)
+{
+    while (ref && !ir_type_differential(r->module, content_type(r->module, ref))->sum)
+        ref = whole_of(r, ref);
+    return ref;
+}
+
+static void add_to(Reverse *r, IrRef ref, IrRef adjoint);
+
+// Under a dadd of the user's, the term is a whole that is zero apart from this member.
+static void add_to_member(Reverse *r, IrRef whole, IrRef index, IrRef adjoint)
+{
+    IrModule *module = r->module;
+    if (needs_own_sum(r, whole)) {
+        IrRef zero = zero_adjoint(r, whole), presence = presence_field(module, content_type(module, whole));
+        if (presence)
+            zero =
+                IR_BUILD(&r->b, IR_INSERT, ir_type_of(module, zero), zero, presence, ir_bool(module, true));
+        add_to(r, whole, IR_BUILD(&r->b, IR_INSERT, ir_type_of(module, zero), zero, index, adjoint));
+        return;
+    }
+    differential_accumulate(&r->b, ir_access_at(&r->b, adjoint_place(r, whole), index), adjoint);
+    for (; whole; whole = whole_of(r, whole)) {
+        IrRef presence = presence_field(module, content_type(module, whole));
+        if (presence)
+            ir_store(&r->b, ir_access_at(&r->b, adjoint_place(r, whole), presence), ir_bool(module, true));
+    }
+}
+
 static void add_to(Reverse *r, IrRef ref, IrRef adjoint)
 {
-    if (is_active(r, ref))
+    if (!is_active(r, ref))
+        return;
+    if (whole_of(r, ref))
+        add_to_member(r, whole_of(r, ref), index_in_whole(r, ref), adjoint);
+    else
         differential_accumulate(&r->b, adjoint_place(r, ref), adjoint);
 }
 
@@ -110,9 +156,8 @@ static void propagate_shuffle(Reverse *r, IrRef ref, IrRef adjoint)
         uint32_t pick = (uint8_t)(inst->bits >> 8 * i);
         IrRef source = ir_operand(r->module, ref, pick >= left);
         if (is_active(r, source))
-            differential_accumulate(
-                &r->b, ir_access(&r->b, adjoint_place(r, source), pick >= left ? pick - left : pick),
-                ir_extract(&r->b, adjoint, i));
+            add_to_member(r, source, ir_uint(r->module, pick >= left ? pick - left : pick),
+                          ir_extract(&r->b, adjoint, i));
     }
 }
 

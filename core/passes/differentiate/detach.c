@@ -1,5 +1,5 @@
-// Derivatives stop at `no_diff` parameters and calls, and at fields that have no differential. Inlining
-// and promotion erase those boundaries, so they are first spelled out as IR_DETACH.
+// Derivatives stop at `no_diff` parameters, locals and calls, and at fields that have no differential.
+// Inlining and promotion erase those boundaries, so they are first spelled out as IR_DETACH.
 
 #include "core/passes/differentiate/differentiate.h"
 
@@ -56,7 +56,7 @@ static bool crosses_constant_field(IrModule *module, IrRef place)
         if (!differential_index(module, content_type(module, ir_operand(module, place, 0)),
                                 ir_operand(module, place, 1)))
             return true;
-    return false;
+    return ir_op(module, place) == IR_LOCAL && ir_inst(module, place)->flags & IR_FLAG_NO_DIFF;
 }
 
 static void visit(void *context, IrRef ref)

@@ -266,6 +266,31 @@ static void remove_detach(void *context, IrRef ref)
         ir_replace(context, ref, ir_operand(context, ref, 0));
 }
 
+static bool has_body(void *context, IrRef call)
+{
+    return !ir_inst(context, ir_operand(context, call, 0))->function->derivative_of;
+}
+
+// Through a dadd, adding to one member costs as much as adding to all, so one that is only that is not
+// called.
+static void forget_plain_sum(IrModule *module, IrType *type)
+{
+    IrRef probe = ir_function(module, ir_inst(module, type->sum)->function->name, type, 0), terms[2];
+    module->functions.count--;
+    for (uint32_t i = 0; i < 2; i++)
+        terms[i] = ir_function_add_parameter(module, probe, type, (IrParameter){0});
+    IrBuilder b = {.module = module, .block = ir_body(module, probe)};
+    ir_return(&b, ir_call(&b, type->sum, terms, 2));
+    bool kept_fields = module->keeps_fields;
+    module->keeps_fields = false;
+    pass_inline_calls(module, probe, has_body, module);
+    for (uint32_t round = 0; round < 2; round++) // the second takes arrays that unrolled loops fill
+        pass_run_on(module, probe, simplify);
+    if (differential_sums_members(module, probe))
+        type->sum = IR_NONE;
+    module->keeps_fields = kept_fields;
+}
+
 static void report_recursion(IrModule *module)
 {
     Reach reach = reach_new(module);
@@ -278,6 +303,11 @@ void pass_differentiate(IrModule *module)
 {
     Differentiator d = {.module = module, .states = {.module = module}, .transposes = {.module = module}};
     report_recursion(module);
+    for (uint32_t i = 0; i < module->functions.count && !module->compile->error_count; i++) {
+        const IrType *result = function_of(&d, module->functions.items[i])->result;
+        if (result->sum == module->functions.items[i])
+            forget_plain_sum(module, (IrType *)result);
+    }
     for (uint32_t i = 0; i < module->functions.count && !module->compile->error_count; i++)
         fill(&d, module->functions.items[i]);
     ir_walk_functions(module, remove_detach, module);

@@ -13,6 +13,7 @@ typedef struct Differentiator {
     IrModule *module;
     IrTable states;     // of functions
     IrTable transposes; // of functions that have only a forward rule: the backward one made from it
+    Map zeros;          // a function and a type -> what differential_zero gave
 } Differentiator;
 
 // signature.c: how a primal function's parameters appear in a derivative's.
@@ -65,6 +66,8 @@ bool activity_keeps_call(const IrModule *module, IrRef call, IrDerivative mode);
 // The index of a member's derivative in the composite's, or IR_NONE if it has none.
 IrRef differential_index(IrModule *module, const IrType *composite, IrRef index);
 
+IrRef presence_field(IrModule *module, const IrType *composite); // its index, if it is an Optional
+
 // partials.c: the derivatives of arithmetic.
 
 typedef struct Operation {
@@ -81,6 +84,8 @@ IrRef partials_apply(IrBuilder *b, const Operation *operation, uint32_t operand,
                      IrDerivative mode);
 
 // sum.c: arithmetic on differentials.
+IrRef differential_zero(Differentiator *d, IrRef function, const IrType *type); // visible in all the function
+bool differential_sums_members(IrModule *module, IrRef sum); // whether that simplified function does only so
 
 IrRef differential_add(IrBuilder *b, IrRef left, IrRef right);
 void differential_accumulate(IrBuilder *b, IrRef place, IrRef value);

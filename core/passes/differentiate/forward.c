@@ -6,6 +6,7 @@
 typedef struct Forward {
     Differentiator *differentiator;
     IrModule *module;
+    IrRef function;
     IrBuilder b;
     IrTable active, tangents;
     Joins joins;
@@ -21,10 +22,15 @@ static const IrType *tangent_type(const Forward *f, IrRef ref)
     return ir_type_differential(f->module, content_type(f->module, ref));
 }
 
+static IrRef zero_tangent(const Forward *f, IrRef ref)
+{
+    return differential_zero(f->differentiator, f->function, tangent_type(f, ref));
+}
+
 static IrRef tangent_of(const Forward *f, IrRef ref)
 {
     IrRef tangent = ir_table_get(&f->tangents, ref);
-    return tangent ? tangent : ir_zero(f->module, tangent_type(f, ref));
+    return tangent ? tangent : zero_tangent(f, ref);
 }
 
 static IrRef operand_tangent(const Forward *f, IrRef ref, uint32_t index)
@@ -40,7 +46,11 @@ static IrRef tangent_of_construct(Forward *f, IrRef ref)
     uint32_t count = type->kind == IR_TYPE_STRUCT ? type->count : inst->count;
     IrRef *members = ARENA_ARRAY(module->arena, IrRef, count);
     for (uint32_t i = 0; type->kind == IR_TYPE_STRUCT && i < count; i++)
-        members[i] = ir_zero(module, type->fields[i].type);
+        members[i] = ir_extract(&f->b, zero_tangent(f, ref), i);
+    IrRef presence = presence_field(module, inst->type);
+    if (presence)
+        members[ir_inst(module, presence)->bits] =
+            ir_operand(module, ref, (uint32_t)ir_inst(module, presence)->bits);
     for (uint32_t i = 0; i < inst->count; i++) {
         IrRef index = differential_index(module, inst->type, ir_uint(module, i));
         if (index)
@@ -83,7 +93,7 @@ static IrRef build_tangent(Forward *f, IrRef ref)
     switch (op) {
     case IR_LOCAL: {
         IrRef local = ir_local(b, tangent_type(f, ref), NULL);
-        ir_store(b, local, ir_zero(module, tangent_type(f, ref)));
+        ir_store(b, local, zero_tangent(f, ref));
         return local;
     }
     case IR_LOAD: return ir_load(b, tangent_of(f, source));
@@ -143,6 +153,17 @@ static void call_rule(Forward *f, IrRef call)
     ir_table_set(&f->active, primal, ACTIVE_VALUE);
     ir_table_set(&f->tangents, primal, ir_extract(b, result, PAIR_DIFFERENTIAL));
     ir_replace(module, call, primal);
+}
+
+// What a function without a forward derivative writes has a derivative of zero.
+static void clear_outputs(Forward *f, IrRef call)
+{
+    const IrFunction *callee = ir_inst(f->module, ir_operand(f->module, call, 0))->function;
+    for (uint32_t i = 0; i < callee->parameter_count; i++) {
+        IrRef place = ir_operand(f->module, call, 1 + i);
+        if (callee->parameters[i].direction != IR_IN && is_active(f, place))
+            ir_store(&f->b, tangent_of(f, place), zero_tangent(f, place));
+    }
 }
 
 static void add_receivers(Forward *f, IrRef target)
@@ -218,6 +239,8 @@ static void visit(Forward *f, IrRef ref)
         ir_store(&f->b, tangent_of(f, first), tangent_of(f, second));
     else if (ir_table_get(&f->active, ref) & ACTIVE_RULE)
         call_rule(f, ref);
+    else if (op == IR_CALL)
+        clear_outputs(f, ref);
     else if (is_active(f, ref) && op != IR_PARAMETER && op != IR_RESULT)
         ir_table_set(&f->tangents, ref, build_tangent(f, ref));
 }
@@ -233,6 +256,7 @@ void differentiate_forward(Differentiator *d, IrRef function)
     IrModule *module = d->module;
     Forward f = {.differentiator = d,
                  .module = module,
+                 .function = function,
                  .b = {.module = module},
                  .tangents = {.module = module},
                  .active = activity_find(module, function, IR_DERIVATIVE_FORWARD),

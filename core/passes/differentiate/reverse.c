@@ -255,6 +255,7 @@ void differentiate_reverse(Differentiator *d, IrRef function)
     IrTable empty = {.module = module};
     Reverse r = {.differentiator = d,
                  .module = module,
+                 .function = function,
                  .b = {.module = module},
                  .tape = {.module = module, .body = body, .segment_of = empty, .recalled = empty},
                  .active = activity_find(module, function, IR_DERIVATIVE_BACKWARD),

@@ -8,6 +8,7 @@
 typedef struct Reverse {
     Differentiator *differentiator;
     IrModule *module;
+    IrRef function;
     IrBuilder b; // the end of the reverse sweep
     Tape tape;
     Joins joins;

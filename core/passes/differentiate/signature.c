@@ -147,6 +147,20 @@ static IrRef differential_of_call(IrBuilder *b, IrRef call)
     return ir_extract(b, ir_call(b, rule, arguments, signature.count), PAIR_DIFFERENTIAL);
 }
 
+static IrRef pointer_differential(IrBuilder *b, IrRef value);
+
+static IrRef differential_of_array(IrBuilder *b, IrRef array)
+{
+    IrModule *module = b->module;
+    uint32_t count = ir_inst(module, array)->count;
+    IrRef *elements = ARENA_ARRAY(module->arena, IrRef, count);
+    for (uint32_t i = 0; i < count; i++)
+        if (!(elements[i] = pointer_differential(b, ir_operand(module, array, i))))
+            return IR_NONE;
+    return ir_build(b, IR_CONSTRUCT, ir_type_array(module, ir_type_of(module, elements[0]), count), elements,
+                    count);
+}
+
 // A pointer reaches a rule from a pair's primal half, so its differential is the same part of the other.
 static IrRef pointer_differential(IrBuilder *b, IrRef value)
 {
@@ -156,6 +170,8 @@ static IrRef pointer_differential(IrBuilder *b, IrRef value)
         return pointer_differential(b, whole);
     if (ir_op(module, value) == IR_CALL)
         return differential_of_call(b, value);
+    if (ir_op(module, value) == IR_CONSTRUCT && ir_type_of(module, value)->kind == IR_TYPE_ARRAY)
+        return differential_of_array(b, value);
     if (ir_op(module, value) != IR_EXTRACT)
         return IR_NONE;
     if ((ir_op(module, whole) == IR_PARAMETER || ir_op(module, whole) == IR_CALL) &&

@@ -120,7 +120,7 @@ def name_of(declaration: str) -> str:
 def index_extension(declaration: str, dialect: str) -> Iterator[tuple[str, str]]:
     head, _, body = declaration.partition("{")
     extended = outline(head).split()[1]
-    extended = {"T": "scalar", "T[]": "Array"}.get(extended, extended.split("::")[-1])
+    extended = {"T": "scalar", "E": "enum", "T[]": "Array"}.get(extended, extended.split("::")[-1])
     bases = re.search(r"(?<=[\w>]) : [A-Z_][^:]*?(?= where | $)", head)
     if bases and " : " in outline(head).partition(" where ")[0]:
         yield f"{extended}:", head + "{}"

@@ -1,0 +1,1 @@
+extension int { int scaled() { return this * 2; } }

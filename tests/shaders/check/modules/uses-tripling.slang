@@ -1,0 +1,2 @@
+import tripling;
+int tripled(int x) { return x.scaled(); }
