@@ -58,16 +58,6 @@ Body *body_start(Context *x, Function *function, const Signature *signature, Loc
     return body;
 }
 
-static void assume_equalities(Context *x)
-{
-    Checker *c = x->c;
-    for (Decl *decl = x->decl; decl && x->arguments->symbolic; decl = decl->parent) {
-        VEC_EACH (bound, decl_bounds(c, decl))
-            if (bound->kind == CONSTRAINT_EQUAL)
-                VEC_PUSH(c->arena, &x->equalities, *bound);
-    }
-}
-
 // A constructor builds its value in a variable, which starts with the members' own initializers.
 static void start_constructor(Context *x, Stmt *block)
 {
@@ -87,7 +77,7 @@ static const Body *read_body(Checker *c, Ref ref)
     Context x;
     Function function;
     context_enter(&x, c, decl, ref.arguments);
-    assume_equalities(&x);
+    context_assume_equalities(&x, true);
     Body *body = body_start(&x, &function, check_signature(c, ref), decl->loc);
     body->block = stmt_new(&x, STMT_BLOCK, decl->body.begin, NULL);
     if (decl->kind == DECL_CONSTRUCTOR)

@@ -93,7 +93,7 @@ Ref check_resolve(Checker *c, Ref ref);
 
 // One accessor of a property or subscript, not yet resolved, or no declaration if it has none. A setter takes
 // the getter's operands and then the value.
-Ref check_accessor(Checker *c, Ref ref, AccessorKind kind);
+Ref check_accessor(Ref ref, AccessorKind kind);
 
 // These four have the Ref's arguments substituted.
 const Signature *check_signature(Checker *c, Ref function);

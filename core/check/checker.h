@@ -141,12 +141,11 @@ struct Checker {
     DeclVec extensions;
     uint32_t extensions_filed;
     Extensions general_extensions; // those that are not filed under one declaration
-    DeclVec conforming_extensions;
-    DeclVec types_declared;     // every struct and enum of the user's outside bodies
-    DeclVec derivative_of;      // functions that name what they are the derivative or substitute of
-    uint32_t derivatives_filed; // how many of those are in their primals' `named_by`
-    DeclVec local_declarations; // those in bodies, which are checked with the rest
-    VEC(PendingCheck) pending;  // generic arguments in declarations, whose constraints are checked last
+    DeclVec types_declared;        // every struct and enum of the user's outside bodies
+    DeclVec derivative_of;         // functions that name what they are the derivative or substitute of
+    uint32_t derivatives_filed;    // how many of those are in their primals' `named_by`
+    DeclVec local_declarations;    // those in bodies, which are checked with the rest
+    VEC(PendingCheck) pending;     // generic arguments in declarations, whose constraints are checked last
     uint32_t locals_checked, pending_checked;
     RefVec postponed;
     bool postpones, has_checked_inputs;
@@ -238,6 +237,11 @@ bool type_is_prelude(Checker *c, const Type *type, const char *name);
 bool type_is_handle(const Type *type);
 uint32_t type_scalars(Checker *c, const Type *element); // the SCALARS_ that it may be; 0 if it is not numeric
 bool type_is_numeric(Checker *c, const Type *type);
+
+static inline bool type_is_numeric_or_enum(Checker *c, const Type *type)
+{
+    return type->kind == TYPE_ENUM || type_is_numeric(c, type);
+}
 
 // substitute.c, type_function.c, polynomial.c
 // A sum, difference or product in its one form, or NULL if that is too long.
@@ -334,7 +338,7 @@ const Node *decl_returned_reference(Context *x, const Decl *function); // the T 
 
 // generic.c, inference.c
 const BoundVec *decl_bounds(Checker *c, Decl *decl);
-void context_assume_equalities(Context *x); // those of the `where` clauses around it
+void context_assume_equalities(Context *x, bool even_optional); // those of the `where` clauses around it
 
 typedef struct Inference {
     Checker *c;

@@ -26,11 +26,6 @@ static bool divide(Operator op, bool is_signed, int64_t left, int64_t right, int
     return true;
 }
 
-static bool is_comparison(Operator op)
-{
-    return op >= OPERATOR_EQUAL && op <= OPERATOR_GREATER_EQUAL;
-}
-
 static bool compare(Operator op, bool less, bool equal, bool greater)
 {
     const bool answers[] = {equal, !equal, less, less || equal, greater, greater || equal};
@@ -58,7 +53,7 @@ bool constant_integer_operation(Operator op, bool is_signed, int64_t left, int64
     case OPERATOR_NOT: value = !a; break;
     case OPERATOR_BIT_NOT: value = ~a; break;
     default:
-        if (!is_comparison(op))
+        if (!operator_compares(op))
             return false;
         value = compare(op, is_signed ? left < right : a < b, a == b, is_signed ? left > right : a > b);
     }
@@ -119,7 +114,7 @@ static Expr *operate_on_reals(Context *x, const Expr *at, const Type *type, cons
     Scalar scalar = scalar_of(left->type);
     double a = is_literal ? left->real : round_to(scalar, left->real);
     double b = is_literal ? right->real : round_to(scalar, right->real);
-    if (is_comparison(at->op))
+    if (operator_compares(at->op))
         return expr_integer(x, at->loc, type, compare(at->op, (a < b), a == b, a > b));
     double value = 0;
     switch (at->op) {

@@ -221,7 +221,7 @@ static Cost other_cost(Context *x, const Type *from, const Type *to)
         return COST_FLAVOR;
     if (base_distance(c, from, to))
         return COST_BASE + base_distance(c, from, to);
-    if (to->kind == TYPE_INTERFACE || to->kind == TYPE_CONJUNCTION ? check_conforms(c, from, to) : false)
+    if (type_is_interface(to) && check_conforms(c, from, to))
         return COST_EXISTENTIAL;
     const Type *result = to->kind == TYPE_INTERFACE ? lambda_result_for(c, from, to) : NULL;
     if (result)
@@ -381,11 +381,6 @@ Expr *convert(Context *x, Expr *from, const Type *to)
     return convert_other(x, from, to);
 }
 
-static bool is_number_like(Checker *c, const Type *type)
-{
-    return type_is_numeric(c, type) || type->kind == TYPE_ENUM;
-}
-
 static bool is_address(Checker *c, const Type *type)
 {
     return type->kind == TYPE_POINTER || type_is_prelude(c, type, "BufferPointer") ||
@@ -435,7 +430,8 @@ Expr *convert_explicitly(Context *x, Expr *from, const Type *to, Loc loc)
         return convert_numeric(x, from, to);
     if (to->kind == TYPE_VOID)
         return expr_new(x, EXPR_CONVERT, loc, to, ARGUMENTS(from));
-    if (is_number_like(c, type) && is_number_like(c, to) && shape_cost(x, type, to) < COST_IMPOSSIBLE)
+    if (type_is_numeric_or_enum(c, type) && type_is_numeric_or_enum(c, to) &&
+        shape_cost(x, type, to) < COST_IMPOSSIBLE)
         return convert_numeric(x, from, to);
     if (to == c->bool_type && is_address(c, type))
         return expr_binary(x, loc, OPERATOR_NOT_EQUAL, to, from, expr_leaf(x, EXPR_ZERO, loc, type));
@@ -473,9 +469,8 @@ const Type *common_element(Checker *c, const Type *a, bool a_is_literal, const T
     return scalar_is_signed(a->scalar) ? b : a;
 }
 
-const Type *common_shape(Checker *c, const Type *a, const Type *b)
+const Type *common_shape(const Type *a, const Type *b)
 {
-    (void)c;
     int64_t a_count = type_component_count(a), b_count = type_component_count(b);
     if (b_count == 1 && (a_count != 1 || a->kind >= b->kind || b == type_element(b)))
         return a;

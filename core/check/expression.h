@@ -128,7 +128,7 @@ Expr *convert(Context *x, Expr *from, const Type *to);
 Expr *convert_numeric(Context *x, Expr *from, const Type *to); // without asking whether it is allowed
 Expr *convert_explicitly(Context *x, Expr *from, const Type *to, Loc loc); // NULL if only a constructor could
 const Type *common_element(Checker *c, const Type *a, bool a_is_literal, const Type *b, bool b_is_literal);
-const Type *common_shape(Checker *c, const Type *a, const Type *b); // one of them, or NULL
+const Type *common_shape(const Type *a, const Type *b); // one of them, or NULL
 
 // constant.c
 Expr *constant_fold(Context *x, Expr *expr);          // one operation on constants; else the same expression

@@ -46,7 +46,7 @@ const BoundVec *decl_bounds(Checker *c, Decl *decl)
     return &symbol->bounds;
 }
 
-void context_assume_equalities(Context *x)
+void context_assume_equalities(Context *x, bool even_optional)
 {
     Checker *c = x->c;
     if (x->equalities.count || !x->arguments->symbolic)
@@ -55,7 +55,7 @@ void context_assume_equalities(Context *x)
         const BoundVec *bounds = decl_bounds(c, decl);
         for (uint32_t i = 0; i < bounds->count; i++) {
             Bound bound = bounds->items[i];
-            if (bound.kind != CONSTRAINT_EQUAL || bound.is_optional)
+            if (bound.kind != CONSTRAINT_EQUAL || (bound.is_optional && !even_optional))
                 continue;
             bound.left = type_substitute(c, bound.left, x->arguments);
             bound.right = type_substitute(c, bound.right, x->arguments);
@@ -67,7 +67,7 @@ void context_assume_equalities(Context *x)
 static bool types_agree(Checker *c, const Type *left, const Type *right)
 {
     if (c->current && left != right) {
-        context_assume_equalities(c->current);
+        context_assume_equalities(c->current, false);
         left = type_normalize(c->current, left);
         right = type_normalize(c->current, right);
     }

@@ -70,7 +70,7 @@ static bool bind_parameter(Inference *inference, uint32_t index, const Type *act
             *slot = actual;
         return true;
     }
-    const Type *shape = common_shape(c, *slot, actual);
+    const Type *shape = common_shape(*slot, actual);
     if (shape)
         *slot = type_reshape(c, shape,
                              common_element(c, type_element(*slot), false, type_element(actual), false));

@@ -48,16 +48,11 @@ static void gather_leaves(Context *x, const Expr *list, ExprVec *leaves)
     }
 }
 
-static bool is_number(Checker *c, const Type *type)
-{
-    return type->kind == TYPE_ENUM || type_is_numeric(c, type);
-}
-
 static Expr *match_numbers(Context *x, const Type *type, Arguments *rest, Loc loc)
 {
     Arguments taken = {rest->items, 0};
     int64_t missing = type_component_count(type);
-    for (; missing > 0 && rest->count && is_number(x->c, (*rest->items)->type); taken.count++)
+    for (; missing > 0 && rest->count && type_is_numeric_or_enum(x->c, (*rest->items)->type); taken.count++)
         missing -= type_component_count(take(rest)->type);
     if (missing)
         return NULL;
@@ -74,7 +69,7 @@ static Expr *match_whole_values(Context *x, const Type *type, Arguments *rest, L
     Checker *c = x->c;
     if (rest->count && (*rest->items)->type == type)
         return take(rest);
-    if (is_number(c, type))
+    if (type_is_numeric_or_enum(c, type))
         return match_numbers(x, type, rest, loc);
     bool is_array = type->kind == TYPE_ARRAY;
     if (!is_array && (type->kind != TYPE_STRUCT || type_is_handle(type)))
@@ -100,7 +95,7 @@ static bool has_handle(Checker *c, const Type *type)
     while (type->kind == TYPE_ARRAY)
         type = type->element;
     if (type->kind != TYPE_STRUCT || type_is_handle(type))
-        return !is_number(c, type);
+        return !type_is_numeric_or_enum(c, type);
     VEC_EACH (field, check_fields(c, type))
         if (has_handle(c, field->type))
             return true;

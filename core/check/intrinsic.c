@@ -67,7 +67,7 @@ static void common_add(Checker *c, Common *common, const Expr *argument, bool gi
     const Type *element = type_element(type), *shape = gives_shape ? type : element;
     if (common->element) {
         element = common_element(c, common->element, common->is_literal, element, argument->is_literal);
-        shape = common_shape(c, common->shape, shape);
+        shape = common_shape(common->shape, shape);
     }
     bool is_literal = argument->is_literal && (!common->element || common->is_literal);
     *common = (Common){element, shape, is_literal, !element || !shape};

@@ -64,10 +64,10 @@ Expr *expr_accessor(Context *x, Ref ref, Arguments operands, Loc loc)
         expr_new(x, EXPR_ACCESSOR, loc, type_substitute(c, decl_type(c, ref.decl), ref.arguments), operands);
     expr->ref = ref;
     const Expr *object = operands.count ? operands.items[0] : expr;
-    expr->is_assignable = accessor_writes(c, check_accessor(c, ref, ACCESSOR_SET), object) ||
-                          accessor_writes(c, check_accessor(c, ref, ACCESSOR_REF), object);
-    Ref getter = check_accessor(c, ref, ACCESSOR_GET);
-    getter = getter.decl ? getter : check_accessor(c, ref, ACCESSOR_REF);
+    expr->is_assignable = accessor_writes(c, check_accessor(ref, ACCESSOR_SET), object) ||
+                          accessor_writes(c, check_accessor(ref, ACCESSOR_REF), object);
+    Ref getter = check_accessor(ref, ACCESSOR_GET);
+    getter = getter.decl ? getter : check_accessor(ref, ACCESSOR_REF);
     if (getter.decl && check_signature(c, getter)->has_this &&
         check_signature(c, getter)->parameters[0].direction != DIRECTION_IN && object->is_assignable)
         expr_mark_written(operands.items[0]);

@@ -2,11 +2,6 @@
 
 #include "core/check/expression.h"
 
-static bool is_comparison(Operator op)
-{
-    return op >= OPERATOR_EQUAL && op <= OPERATOR_GREATER_EQUAL;
-}
-
 static bool is_shift(Operator op)
 {
     return op == OPERATOR_SHIFT_LEFT || op == OPERATOR_SHIFT_RIGHT;
@@ -141,7 +136,7 @@ static bool mixes_generic_elements(const Expr *left, const Expr *right)
 static Expr *numeric_binary(Context *x, Operator op, Expr *left, Expr *right, Loc loc)
 {
     Checker *c = x->c;
-    const Type *shape = common_shape(c, left->type, right->type);
+    const Type *shape = common_shape(left->type, right->type);
     if (!shape || (!is_shift(op) && mixes_generic_elements(left, right)))
         return NULL;
     if (op == OPERATOR_AND || op == OPERATOR_OR)
@@ -164,9 +159,9 @@ static Expr *numeric_binary(Context *x, Operator op, Expr *left, Expr *right, Lo
     if (expr_is_poison(left) || expr_is_poison(right))
         return expr_poison(x, loc);
     Expr *result = constant_fold(
-        x, expr_binary(x, loc, op, is_comparison(op) ? type_reshape(c, shape, c->bool_type) : type, left,
+        x, expr_binary(x, loc, op, operator_compares(op) ? type_reshape(c, shape, c->bool_type) : type, left,
                        right));
-    result->is_literal = are_literals && result->kind == EXPR_CONSTANT && !is_comparison(op);
+    result->is_literal = are_literals && result->kind == EXPR_CONSTANT && !operator_compares(op);
     return result;
 }
 
@@ -191,7 +186,7 @@ static Expr *pointer_binary(Context *x, Operator op, Expr *left, Expr *right, Lo
         return op == OPERATOR_ADD || op == OPERATOR_EQUAL || op == OPERATOR_NOT_EQUAL
                    ? pointer_binary(x, op, right, left, loc)
                    : NULL;
-    if (is_comparison(op) && conversion_cost(x, right, left->type) < COST_IMPOSSIBLE)
+    if (operator_compares(op) && conversion_cost(x, right, left->type) < COST_IMPOSSIBLE)
         return expr_binary(x, loc, op, c->bool_type, left, convert(x, right, left->type));
     if ((op == OPERATOR_ADD || op == OPERATOR_SUBTRACT) && type_scalars(c, right->type) & SCALARS_INTEGER)
         return expr_binary(x, loc, op, left->type, left, convert_numeric(x, right, right->type));
@@ -471,7 +466,7 @@ static const Type *common_type(Context *x, Expr *left, Expr *right)
     if (left->type == right->type)
         return left->type;
     if (type_is_numeric(c, left->type) && type_is_numeric(c, right->type)) {
-        const Type *shape = common_shape(c, left->type, right->type);
+        const Type *shape = common_shape(left->type, right->type);
         return shape ? type_reshape(c, shape,
                                     common_element(c, type_element(left->type), left->is_literal,
                                                    type_element(right->type), right->is_literal))
@@ -494,7 +489,7 @@ Expr *operator_select(Context *x, Expr *condition, Expr *left, Expr *right, bool
         return expr_poison(x, loc);
     const Type *type = common_type(x, left, right), *shape = c->bool_type;
     if (type && type_component_count(condition->type) != 1) {
-        shape = type_is_numeric(c, type) ? common_shape(c, condition->type, type) : NULL;
+        shape = type_is_numeric(c, type) ? common_shape(condition->type, type) : NULL;
         type = shape ? type_reshape(c, shape, type_element(type)) : NULL;
     }
     if (!type)
@@ -552,7 +547,7 @@ static Expr *combine(Context *x, const Node *node, Expr *left)
         left = as_truth(x, left);
         right = as_truth(x, right);
         const Type *shape = type_is_numeric(c, left->type) && type_is_numeric(c, right->type)
-                                ? common_shape(c, left->type, right->type)
+                                ? common_shape(left->type, right->type)
                                 : NULL;
         if (shape)
             return logical_binary(x, node->op, left, right, shape, true, node->loc);

@@ -121,8 +121,7 @@ static void check_static_assert(Checker *c, Decl *decl)
     Expr *assertion = check_any(&x, decl->value);
     const Expr *holds = assertion->kind == EXPR_IR ? constant_evaluate(&x, assertion->operands[0]) : NULL;
     if (holds && !holds->integer)
-        check_error(&x, assertion->loc, CODE_STATIC_ASSERT, "static assertion failed: %s",
-                    assertion->operands[1]->kind == EXPR_STRING ? assertion->operands[1]->name->text : "");
+        check_error(&x, assertion->loc, CODE_STATIC_ASSERT, "%s", assertion->operands[1]->name->text);
     context_leave(&x);
 }
 

@@ -62,13 +62,6 @@ const Extensions *scope_extensions(Checker *c, Decl *extended)
     return extended ? &symbol_of(c, extended)->extensions : &c->general_extensions;
 }
 
-static void add_extension(Checker *c, Decl *extension)
-{
-    VEC_PUSH(c->arena, &c->extensions, extension);
-    if (extension->bases.count)
-        VEC_PUSH(c->arena, &c->conforming_extensions, extension);
-}
-
 static void add_members(Checker *c, Decl *scope, Decl *const *members, uint32_t count);
 
 static void add_namespace(Checker *c, Decl *scope, Decl *namespace)
@@ -98,7 +91,7 @@ static void add_member(Checker *c, Decl *scope, Decl *decl)
     Map *table = &symbol_of(c, scope)->table;
     switch (decl->kind) {
     case DECL_NAMESPACE: add_namespace(c, scope, decl); return;
-    case DECL_EXTENSION: add_extension(c, decl); return;
+    case DECL_EXTENSION: VEC_PUSH(c->arena, &c->extensions, decl); return;
     case DECL_USING: VEC_PUSH(c->arena, &symbol_of(c, scope)->usings, decl); return;
     case DECL_BUFFER: add_members(c, scope, decl->members.items, decl->members.count); return;
     case DECL_IMPORT:

@@ -241,10 +241,9 @@ Ref check_resolve(Checker *c, Ref ref)
     return (Ref){instance->resolved.decl, instance->resolved.arguments, ref.derivative};
 }
 
-Ref check_accessor(Checker *c, Ref ref, AccessorKind kind)
+Ref check_accessor(Ref ref, AccessorKind kind)
 {
     static const char names[][4] = {"get", "set", "ref"};
-    (void)c;
     VEC_EACH (accessor, &ref.decl->members)
         if (name_is((*accessor)->name, names[kind]))
             return (Ref){*accessor, ref.arguments, 0};

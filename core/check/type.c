@@ -233,11 +233,16 @@ bool type_is_opaque(const Type *type)
     return type->kind >= TYPE_PARAMETER && type->kind <= TYPE_FUNCTOR;
 }
 
+bool type_is_interface(const Type *type)
+{
+    return type->kind == TYPE_INTERFACE || type->kind == TYPE_CONJUNCTION;
+}
+
 bool type_is_existential(const Type *type)
 {
     while (type->kind == TYPE_MEMBER)
         type = type->element;
-    return type->kind == TYPE_INTERFACE || type->kind == TYPE_CONJUNCTION;
+    return type_is_interface(type);
 }
 
 bool type_is_pack(const Type *type)

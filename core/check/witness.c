@@ -222,7 +222,7 @@ void witness_check_all(Checker *c, Decl *conforming)
     Context x;
     context_enter(&x, c, conforming, NULL);
     const Type *type = ref_self_type(c, ref_identity(c, conforming));
-    context_assume_equalities(&x);
+    context_assume_equalities(&x, false);
     TypeVec interfaces = decl_interfaces(c, conforming, type);
     for (uint32_t i = 0; i < interfaces.count && type->kind != TYPE_ERROR; i++)
         check_interface(&x, type, interfaces.items[i],

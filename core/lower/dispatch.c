@@ -109,7 +109,7 @@ IrRef lower_retype_existential(Lowering *l, Value existential, const Type *type)
 
 static bool satisfies(Lowering *l, const Type *type, const Type *target)
 {
-    bool is_interface = target->kind == TYPE_INTERFACE || target->kind == TYPE_CONJUNCTION;
+    bool is_interface = type_is_interface(target);
     return type == target || (is_interface && check_conforms(l->checker, type, target));
 }
 

@@ -57,11 +57,11 @@ static Place lower_index(Lowering *l, const Expr *expr, const Type *type)
 static Place lower_accessor(Lowering *l, const Expr *expr, const Type *type)
 {
     Ref member = lower_ref(l, expr->ref);
-    Ref reader = check_accessor(l->checker, member, ACCESSOR_REF);
+    Ref reader = check_accessor(member, ACCESSOR_REF);
     if (!reader.decl)
-        reader = check_accessor(l->checker, member, ACCESSOR_GET);
+        reader = check_accessor(member, ACCESSOR_GET);
     Signature signature =
-        *check_signature(l->checker, reader.decl ? reader : check_accessor(l->checker, member, ACCESSOR_SET));
+        *check_signature(l->checker, reader.decl ? reader : check_accessor(member, ACCESSOR_SET));
     lower_stop_on_error(l);
     signature.count -= !reader.decl;
     return place_of_accessor(l, lower_call_operands(l, expr, member, &signature), type);

@@ -188,15 +188,15 @@ Place place_convert(Lowering *l, Place place, const Type *type)
     return derive(l, PLACE_CONVERTED, place, type);
 }
 
-static bool has_accessor(Lowering *l, const Call *accessor, AccessorKind kind)
+static bool has_accessor(const Call *accessor, AccessorKind kind)
 {
-    return check_accessor(l->checker, accessor->callee, kind).decl != NULL;
+    return check_accessor(accessor->callee, kind).decl != NULL;
 }
 
 static Place call_accessor(Lowering *l, const Call *accessor, AccessorKind kind, const Value *value)
 {
     Call call = *accessor;
-    call.callee = check_accessor(l->checker, accessor->callee, kind);
+    call.callee = check_accessor(accessor->callee, kind);
     if (!call.callee.decl)
         lower_fail(l, 0, CODE_NOT_ADDRESSABLE, "'%s' cannot be %s", accessor->callee.decl->name->text,
                    value ? "written" : "read");
@@ -211,7 +211,7 @@ static Place call_accessor(Lowering *l, const Call *accessor, AccessorKind kind,
 
 Place place_of_accessor(Lowering *l, Call call, const Type *type)
 {
-    if (!has_accessor(l, &call, ACCESSOR_GET) && has_accessor(l, &call, ACCESSOR_REF))
+    if (!has_accessor(&call, ACCESSOR_GET) && has_accessor(&call, ACCESSOR_REF))
         return call_accessor(l, &call, ACCESSOR_REF, NULL);
     return (Place){
         .kind = PLACE_ACCESSOR, .type = type, .accessor = arena_copy(l->arena, &call, sizeof call)};
@@ -258,7 +258,7 @@ IrRef place_address(Lowering *l, const Place *place)
 {
     if (place->kind == PLACE_MEMORY)
         return place->ref;
-    if (place->kind == PLACE_ACCESSOR && has_accessor(l, place->accessor, ACCESSOR_REF))
+    if (place->kind == PLACE_ACCESSOR && has_accessor(place->accessor, ACCESSOR_REF))
         return call_accessor(l, place->accessor, ACCESSOR_REF, NULL).ref;
     if (place->kind == PLACE_CONVERTED && lower_type(l, place->type) == lower_type(l, place->parent->type))
         return place_address(l, place->parent);
@@ -282,11 +282,11 @@ IrRef place_for_reading(Lowering *l, const Place *place)
 }
 
 // Whether writing a part of it must go through its `ref` accessor.
-static bool lacks_setter(Lowering *l, const Place *place)
+static bool lacks_setter(const Place *place)
 {
     while (place->parent)
         place = place->parent;
-    return place->kind == PLACE_ACCESSOR && !has_accessor(l, place->accessor, ACCESSOR_SET);
+    return place->kind == PLACE_ACCESSOR && !has_accessor(place->accessor, ACCESSOR_SET);
 }
 
 // Other invocations may be writing the other components, so each is stored alone.
@@ -348,7 +348,7 @@ void place_write(Lowering *l, const Place *place, Value value)
 {
     if (place->kind == PLACE_VALUE)
         report_internal(l->compile, l->builder.loc, "a value that is not in memory is written");
-    IrRef address = place->kind == PLACE_MEMORY || lacks_setter(l, place) ? place_address(l, place) : IR_NONE;
+    IrRef address = place->kind == PLACE_MEMORY || lacks_setter(place) ? place_address(l, place) : IR_NONE;
     if (address)
         ir_store(&l->builder, address, lower_convert(l, value, place->type));
     else if (place->kind == PLACE_ACCESSOR)

@@ -47,6 +47,11 @@ typedef enum Operator {
 
 const char *operator_spelling(Operator op);
 
+static inline bool operator_compares(Operator op)
+{
+    return op >= OPERATOR_EQUAL && op <= OPERATOR_GREATER_EQUAL;
+}
+
 // An attribute, a semantic, a register, or a keyword that is not one of the DeclFlags. Names and arguments
 // are those of core/base/annotation.h, in their written case, with bare words as NODE_STRINGs.
 typedef struct Modifier {

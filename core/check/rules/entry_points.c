@@ -2,11 +2,6 @@
 
 #include "core/check/rules/rules.h"
 
-static bool is_interface_value(const Type *type)
-{
-    return type->kind == TYPE_INTERFACE || type->kind == TYPE_CONJUNCTION;
-}
-
 static bool is_oversized_matrix(const Type *type)
 {
     return type->kind == TYPE_MATRIX && type_component_count(type) > 0 &&
@@ -26,7 +21,7 @@ static void check_varying(Checker *c, const Decl *decl, const Type *type)
     if (type->kind == TYPE_STRUCT && !check_is_prelude(c, type->decl)) {
         VEC_EACH (field, check_fields(c, type))
             check_varying(c, field->ref.decl ? field->ref.decl : decl, field->type);
-    } else if (type_holds(c, type, is_interface_value)) {
+    } else if (type_holds(c, type, type_is_interface)) {
         RULE_ERROR(c, decl->loc, CODE_BAD_ENTRY_POINT, "a value of an interface cannot pass between stages");
     }
 }

@@ -52,18 +52,14 @@ static void check_parameters(Checker *c, const DeclVec *generics)
     }
 }
 
-static bool is_interface(const Type *type)
-{
-    return type->kind == TYPE_INTERFACE || type->kind == TYPE_CONJUNCTION;
-}
-
 static void check_bound(Checker *c, const Decl *decl, const Bound *bound)
 {
     if (bound->kind == CONSTRAINT_CONDITION || bound->left->kind == TYPE_ERROR ||
         bound->right->kind == TYPE_ERROR)
         return;
     Loc loc = bound->syntax ? bound->syntax->loc : bound->left->decl ? bound->left->decl->loc : decl->loc;
-    if (bound->kind == CONSTRAINT_CONFORMS && !is_interface(bound->right) && !type_is_opaque(bound->right)) {
+    if (bound->kind == CONSTRAINT_CONFORMS && !type_is_interface(bound->right) &&
+        !type_is_opaque(bound->right)) {
         RULE_ERROR(c, loc, CODE_BAD_CONSTRAINT, "'%s' is not an interface, so it cannot be a constraint",
                    type_text(c, bound->right));
         if (bound->right->kind == TYPE_SCALAR)
@@ -72,7 +68,7 @@ static void check_bound(Checker *c, const Decl *decl, const Bound *bound)
     } else if (bound->kind == CONSTRAINT_CONFORMS && !bound->left->symbolic) {
         RULE_ERROR(c, loc, CODE_BAD_CONSTRAINT, "'%s' does not depend on a generic parameter",
                    type_text(c, bound->left));
-    } else if (bound->kind == CONSTRAINT_EQUAL && is_interface(bound->right)) {
+    } else if (bound->kind == CONSTRAINT_EQUAL && type_is_interface(bound->right)) {
         RULE_ERROR(c, loc, CODE_BAD_CONSTRAINT, "a type cannot equal the interface '%s'; use ':'",
                    type_text(c, bound->right));
     }

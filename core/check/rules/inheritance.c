@@ -7,7 +7,7 @@ static void check_bases(Checker *c, Decl *decl)
     const TypeVec *bases = decl_bases(c, decl);
     for (uint32_t i = 0; i < bases->count; i++) {
         const Type *base = bases->items[i];
-        if (base->kind == TYPE_ERROR || base->kind == TYPE_INTERFACE || base->kind == TYPE_CONJUNCTION)
+        if (base->kind == TYPE_ERROR || type_is_interface(base))
             continue;
         if (decl->kind != DECL_STRUCT || base->kind != TYPE_STRUCT)
             RULE_ERROR(c, decl->loc, CODE_BAD_BASE, "%s cannot inherit from '%s'", decl_kind_text(decl),
