@@ -22,7 +22,7 @@ PROFILES = {"vertex": "vs", "hull": "hs", "domain": "ds", "geometry": "gs", "fra
             "amplification": "as", "mesh": "ms"}
 REPORTED = re.compile(r"^(?:(.*?):(\d+):\d+|kiln): (error|warning)\[(\w+)\]: (.*)$", re.MULTILINE)
 CRASH = re.compile(r"internal compiler error|Sanitizer|runtime error:")
-PEER_FAULT = re.compile(r"the compiler crashed|generated SPIR-V is invalid")
+PEER_FAULT = re.compile(r"the compiler crashed|the module is invalid|generated SPIR-V is invalid")
 # The extensions that Debian 12's lavapipe and spirv-val both know.
 OLD_EXTENSIONS = re.compile(r"SPV_GOOGLE_|SPV_EXT_(demote|shader_viewport|shader_stencil)|SPV_KHR_(storage_buffer|"
                             r"\d+bit_storage|shader_draw|multiview|non_semantic|physical_storage|vulkan_memory|terminate)")
@@ -149,8 +149,7 @@ def run_case(case: Case, folder: Path) -> None:
             return
         if case.target == "spirv":
             interface = read_spirv(path.read_bytes())
-            if not case.peer:
-                validate_spirv(case, path, interface)
+            validate_spirv(case, path, interface)
             if test.tool == "dxc" and stage not in PROFILES:
                 interface.entry_point = entry_point  # a library holds them all
         else:
