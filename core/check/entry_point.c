@@ -126,10 +126,11 @@ static Ref choose_patch_function(Checker *c, Ref chosen)
             continue;
         const Signature *signature = check_signature(c, candidate);
         bool gives = holds_tessellation_factors(c, candidate, signature->result);
-        for (const Parameter *each = signature->parameters; each < signature->parameters + signature->count;
-             each++)
+        for (uint32_t i = 0; i < signature->count; i++) {
+            const Parameter *each = &signature->parameters[i];
             gives |= each->direction != DIRECTION_IN &&
                      holds_tessellation_factors(c, (Ref){each->decl, candidate.arguments, 0}, each->type);
+        }
         if (gives)
             chosen = candidate;
     }
