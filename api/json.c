@@ -67,6 +67,26 @@ void json_put_bytes(json_t *object, KilnBytes bytes, bool as_text)
     arena_free(&arena);
 }
 
+// jansson looks at every character for one to escape, which is most of the cost of writing a reply.
+void json_append_with_output(Text *text, json_t *reply, KilnBytes output, bool as_text)
+{
+    json_t *described = json_incref(json_object_get(reply, "output"));
+    json_object_del(reply, "output");
+    json_object_set_new(reply, "output", described); // so that it is the last
+    if (described && as_text)
+        json_put_bytes(described, output, true);
+    json_append(text, reply, JSON_COMPACT);
+    if (!described || as_text)
+        return;
+    text->length -= strlen("}}");
+    text_add(text, ",\"base64\":\"");
+    size_t length = BASE64_ENCODE_RAW_LENGTH(output.size);
+    char *encoded = arena_alloc(text->arena, length + 1);
+    base64_encode_raw(encoded, output.size, output.data);
+    text_append(text, encoded, length);
+    text_add(text, "\"}}");
+}
+
 bool json_get_bytes(Arena *arena, const json_t *object, KilnBytes *bytes)
 {
     const json_t *text = json_object_get(object, "text"), *encoded = json_object_get(object, "base64");
@@ -104,8 +124,7 @@ static json_t *json_from_diagnostic(const KilnDiagnostic *diagnostic)
     return object;
 }
 
-void json_put_outcome(json_t *reply, const Outcome *outcome, const Digest *output_digest, KilnTarget target,
-                      bool omits_output)
+void json_put_outcome(json_t *reply, const Outcome *outcome, const Digest *output_digest)
 {
     json_object_set_new(reply, "ok", json_boolean(outcome->status == KILN_OK));
     json_object_set_new(reply, "validated", json_boolean(outcome->validated));
@@ -113,8 +132,6 @@ void json_put_outcome(json_t *reply, const Outcome *outcome, const Digest *outpu
         DigestText hex = digest_format(output_digest);
         json_t *output =
             json_pack("{s:s, s:I}", "sha256", hex.text, "size", (json_int_t)outcome->output.size);
-        if (!omits_output)
-            json_put_bytes(output, outcome->output, target_is_text(target));
         json_object_set_new(reply, "output", output);
     }
     json_t *diagnostics = json_array();

@@ -35,8 +35,9 @@ const char *json_to_job(Arena *arena, json_t *object, const char *other, const K
                         JsonJob *job);
 
 // Adds `ok`, `validated`, `output`, `diagnostics`, `dependencies` and `reflection` to a reply.
-void json_put_outcome(json_t *reply, const Outcome *outcome, const Digest *output_digest, KilnTarget target,
-                      bool omits_output);
+void json_put_outcome(json_t *reply, const Outcome *outcome, const Digest *output_digest);
+// Writes a reply that json_put_outcome has filled, with the output's own bytes if it describes one.
+void json_append_with_output(Text *text, json_t *reply, KilnBytes output, bool as_text);
 bool json_to_outcome(Arena *arena, const json_t *reply, Outcome *outcome);
 
 #endif

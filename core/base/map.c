@@ -4,22 +4,6 @@
 
 #include <string.h>
 
-struct MapSlot {
-    uint64_t key, value;
-};
-
-// Key 0 has a slot of its own, after the others, so that a zero key can mark a free slot.
-static MapSlot *map_slot(const Map *map, uint64_t key)
-{
-    if (!key)
-        return &map->slots[map->capacity];
-    uint32_t mask = map->capacity - 1;
-    uint32_t index = (uint32_t)(hash_mix(key) >> 32) & mask;
-    while (map->slots[index].key && map->slots[index].key != key)
-        index = (index + 1) & mask;
-    return &map->slots[index];
-}
-
 static void map_grow(Arena *arena, Map *map)
 {
     Map grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 4};
@@ -30,11 +14,6 @@ static void map_grow(Arena *arena, Map *map)
     *map = grown;
 }
 
-uint64_t map_get(const Map *map, uint64_t key)
-{
-    return map->capacity ? map_slot(map, key)->value : 0;
-}
-
 void map_put(Arena *arena, Map *map, uint64_t key, uint64_t value)
 {
     if (map->count >= map->capacity / 4 * 3)
@@ -42,11 +21,6 @@ void map_put(Arena *arena, Map *map, uint64_t key, uint64_t value)
     MapSlot *slot = map_slot(map, key);
     map->count += key ? !slot->key : !slot->value && value;
     *slot = (MapSlot){key, value};
-}
-
-void *map_get_pointer(const Map *map, uint64_t key)
-{
-    return (void *)(uintptr_t)map_get(map, key);
 }
 
 void map_put_pointer(Arena *arena, Map *map, uint64_t key, const void *value)

@@ -7,7 +7,9 @@
 #include "core/base/arena.h"
 #include "core/base/hash.h"
 
-typedef struct MapSlot MapSlot;
+typedef struct MapSlot {
+    uint64_t key, value;
+} MapSlot;
 
 // From any 64-bit key, or an address, to a number or a pointer. An absent key reads as 0 or NULL.
 typedef struct Map {
@@ -15,9 +17,29 @@ typedef struct Map {
     uint32_t count, capacity;
 } Map;
 
-uint64_t map_get(const Map *map, uint64_t key);
+// Key 0 has a slot of its own, after the others, so that a zero key can mark a free slot.
+static inline MapSlot *map_slot(const Map *map, uint64_t key)
+{
+    if (!key)
+        return &map->slots[map->capacity];
+    uint32_t mask = map->capacity - 1;
+    uint32_t index = (uint32_t)(hash_mix(key) >> 32) & mask;
+    while (map->slots[index].key && map->slots[index].key != key)
+        index = (index + 1) & mask;
+    return &map->slots[index];
+}
+
+static inline uint64_t map_get(const Map *map, uint64_t key)
+{
+    return map->capacity ? map_slot(map, key)->value : 0;
+}
+
+static inline void *map_get_pointer(const Map *map, uint64_t key)
+{
+    return (void *)(uintptr_t)map_get(map, key);
+}
+
 void map_put(Arena *arena, Map *map, uint64_t key, uint64_t value);
-void *map_get_pointer(const Map *map, uint64_t key);
 void map_put_pointer(Arena *arena, Map *map, uint64_t key, const void *value);
 
 #define MAP_KEY(pointer) ((uint64_t)(uintptr_t)(pointer))

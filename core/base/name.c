@@ -32,7 +32,8 @@ __attribute__((noinline)) static const Name *name_add(NameTable *table, const ch
 {
     if (table->count >= table->capacity / 2)
         name_table_grow(table);
-    Name *name = arena_alloc(&table->arena, offsetof(Name, text) + length + 1);
+    Name *name = arena_alloc(&table->arena,
+                             offsetof(Name, text) + (length < NAME_READABLE ? NAME_READABLE : length + 1));
     name->length = (uint32_t)length;
     name->hash = hash;
     if (length)

@@ -5,6 +5,8 @@
 
 #include "core/base/arena.h"
 
+enum { NAME_READABLE = 16 }; // bytes of `text`, however short it is
+
 typedef struct Name {
     uint32_t length;
     uint32_t hash;

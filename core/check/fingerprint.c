@@ -29,8 +29,9 @@ struct Fingerprints {
     Checker *c;
     Kept *kept;
     VEC(Unit) units;
-    Map unit_starting; // by Loc
-    Map declarers;     // from a name to the last
+    Map unit_starting;          // by Loc
+    Map declarers;              // from a name to the last
+    bool may_be_declared[8192]; // by a name's hash
     Map module_numbers;
     VEC(uint64_t) words; // the keys being made, one after another
     WordVec open;
@@ -85,9 +86,10 @@ static void add_named_uses(Fingerprints *f, uint32_t number)
     Unit *unit = &f->units.items[number];
     const Token *tokens = f->c->compile->tokens.items;
     for (Loc loc = unit->extent.begin; loc < unit->extent.end && !f->gave_up; loc++) {
-        const Declarer *declarer = tokens[loc].kind == TOKEN_IDENTIFIER
-                                       ? map_get_pointer(&f->declarers, MAP_KEY(tokens[loc].text))
-                                       : NULL;
+        const Name *name = tokens[loc].text;
+        if (!name || !f->may_be_declared[name->hash % COUNT_OF(f->may_be_declared)])
+            continue;
+        const Declarer *declarer = map_get_pointer(&f->declarers, MAP_KEY(name));
         if (!declarer)
             continue;
         add_use(f, unit, declarer->unit);
@@ -158,6 +160,7 @@ static void declare_name(Fingerprints *f, const Name *name, uint32_t unit)
         return;
     if (earlier)
         VEC_PUSH(arena, &f->units.items[unit].needs, earlier->unit);
+    f->may_be_declared[name->hash % COUNT_OF(f->may_be_declared)] = true;
     Declarer declarer = {unit, earlier};
     map_put_pointer(arena, &f->declarers, MAP_KEY(name), arena_copy(arena, &declarer, sizeof declarer));
 }
@@ -198,7 +201,8 @@ static void survey_module(Fingerprints *f, uint32_t number)
 Fingerprints *fingerprints_new(Checker *c, Kept *kept)
 {
     Fingerprints *f = ARENA_NEW(c->arena, Fingerprints);
-    *f = (Fingerprints){.c = c, .kept = kept};
+    f->c = c;
+    f->kept = kept;
     Text options = {.arena = c->arena};
     options_write_canonical(&options, c->options);
     add_word(f, MAP_KEY(name_intern(c->compile->names, options.bytes, options.length)));

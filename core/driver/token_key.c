@@ -32,13 +32,16 @@ static inline void add_number(Hasher *hasher, uint32_t number)
 static inline void add_name(Hasher *hasher, const Name *name)
 {
     add_number(hasher, name->length);
-    if (hasher->length + name->length > sizeof hasher->pending) {
+    if (hasher->length + name->length + NAME_READABLE > sizeof hasher->pending) {
         flush(hasher);
         sha256_update(&hasher->context, name->length, (const uint8_t *)name->text);
-    } else {
-        memcpy(hasher->pending + hasher->length, name->text, name->length);
-        hasher->length += name->length;
+        return;
     }
+    uint8_t *next = hasher->pending + hasher->length;
+    hasher->length += name->length;
+    memcpy(next, name->text, NAME_READABLE); // a fixed size needs no branch
+    if (name->length > NAME_READABLE)
+        memcpy(next, name->text, name->length);
 }
 
 static void add_tokens(Hasher *hasher, const Compile *compile)

@@ -67,10 +67,18 @@ void spirv_require_capability(SpirvBuilder *b, SpvCapability capability)
     }
 }
 
+typedef struct Survey {
+    SpirvBuilder *b;
+    bool has_choices; // the instruction in hand has an enumerant or a mask, or a string that one could follow
+} Survey;
+
 static void require_operand(void *context, const SpirvOperand *operand)
 {
-    SpirvBuilder *b = context;
+    Survey *survey = context;
+    SpirvBuilder *b = survey->b;
     const SpirvEntry *entry = operand->entry;
+    survey->has_choices |= operand->index && (entry || operand->kind == SPIRV_KIND_LiteralString ||
+                                              spirv_kind_category(operand->kind) == SPIRV_CATEGORY_MASK);
     if (!entry)
         return;
     // What has a capability is provided by that capability's extension.
@@ -90,11 +98,19 @@ static void require_operand(void *context, const SpirvOperand *operand)
     spirv_require_capability(b, choices[choices[0] == SpvCapabilityKernel && entry->capability_count > 1]);
 }
 
+// An instruction without choices needs what the last one with its opcode and length did.
 void spirv_derive_requirements(SpirvBuilder *b)
 {
+    uint32_t settled[251] = {0};
     for (int section = SPIRV_SECTION_MEMORY_MODEL; section < SPIRV_SECTION_COUNT; section++) {
         const WordVec *stream = &b->sections[section];
-        for (uint32_t at = 0; at < stream->count; at += stream->items[at] >> 16)
-            spirv_visit_operands(stream->items + at, false, require_operand, b);
+        for (uint32_t at = 0; at < stream->count; at += stream->items[at] >> 16) {
+            uint32_t head = stream->items[at], *known = &settled[head % COUNT_OF(settled)];
+            if (*known == head)
+                continue;
+            Survey survey = {b, false};
+            spirv_visit_operands(stream->items + at, false, require_operand, &survey);
+            *known = survey.has_choices ? *known : head;
+        }
     }
 }

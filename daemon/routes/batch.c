@@ -59,20 +59,15 @@ static void batch_free(Batch *batch)
     free(batch);
 }
 
-// Takes the value over. NULL if memory is short.
-static Line *make_line(json_t *value)
+// NULL if memory is short.
+static Line *make_line(const Text *text)
 {
-    Arena arena = {0};
-    Text text = {.arena = &arena};
-    json_append(&text, value, JSON_COMPACT);
-    text_add_char(&text, '\n');
-    json_decref(value);
-    Line *line = malloc(sizeof *line + text.length);
+    Line *line = malloc(sizeof *line + text->length + 1);
     if (line) {
-        *line = (Line){.size = text.length};
-        memcpy(line->bytes, text.bytes, text.length);
+        *line = (Line){.size = text->length + 1};
+        memcpy(line->bytes, text->bytes, text->length);
+        line->bytes[text->length] = '\n';
     }
-    arena_free(&arena);
     return line;
 }
 
@@ -103,13 +98,16 @@ static void add_summary(Batch *batch)
 {
     size_t unfinished = batch->plan.count - batch->succeeded - batch->failed - batch->faults;
     batch->has_summary = true;
-    add_line(batch,
-             make_line(json_pack("{s:{s:i, s:i, s:i, s:i, s:i, s:i, s:i, s:f}}", "summary", "total",
-                                 (int)batch->plan.count, "ok", (int)batch->succeeded, "failed",
-                                 (int)(batch->failed + batch->faults), "unfinished", (int)unfinished, "hits",
-                                 (int)batch->uses[CACHE_HIT], "joined", (int)batch->uses[CACHE_JOINED],
-                                 "misses", (int)batch->uses[CACHE_MISS], "seconds",
-                                 (double)(clock_now() - batch->began) / SECOND)));
+    json_t *summary = json_pack(
+        "{s:{s:i, s:i, s:i, s:i, s:i, s:i, s:i, s:f}}", "summary", "total", (int)batch->plan.count, "ok",
+        (int)batch->succeeded, "failed", (int)(batch->failed + batch->faults), "unfinished", (int)unfinished,
+        "hits", (int)batch->uses[CACHE_HIT], "joined", (int)batch->uses[CACHE_JOINED], "misses",
+        (int)batch->uses[CACHE_MISS], "seconds", (double)(clock_now() - batch->began) / SECOND);
+    Text text = {.arena = &(Arena){0}};
+    json_append(&text, summary, JSON_COMPACT);
+    json_decref(summary);
+    add_line(batch, make_line(&text));
+    arena_free(text.arena);
 }
 
 // After any change: starts the pump, ends the stream or frees the batch, as is due, and unlocks.
@@ -127,7 +125,7 @@ static void settle(Batch *batch)
         batch_free(batch);
 }
 
-static json_t *describe_item(Item *item, const Answer *answer, unsigned status)
+static Line *describe_item(Item *item, const Answer *answer, unsigned status)
 {
     const Request *request = &item->ticket.order.request;
     Answer shown = *answer;
@@ -142,9 +140,10 @@ static json_t *describe_item(Item *item, const Answer *answer, unsigned status)
                             json_from_text(request->defines.items[i].value));
     json_t *line =
         json_pack("{s:i, s:o, s:i}", "job", (int)item->job, "defines", defines, "status", (int)status);
-    json_object_update_new(
-        line, answer_as_json(&shown, request->target, item->batch->plan.jobs.items[item->job].omits_output));
-    return line;
+    Text text = {.arena = &item->arena};
+    answer_append_json(&text, line, &shown, request->target,
+                       item->batch->plan.jobs.items[item->job].omits_output);
+    return make_line(&text);
 }
 
 // A compile that is worth sending again (409, 503) gets no line: the batch stops, and its summary says so.
@@ -156,7 +155,7 @@ static void finish_item(Ticket *ticket, const Answer *answer)
                       : answer->outcome.status == KILN_OK ? 200
                                                           : 422;
     bool cuts = status == 409 || status == 503;
-    Line *line = cuts ? NULL : make_line(describe_item(item, answer, status));
+    Line *line = cuts ? NULL : describe_item(item, answer, status);
     if (!answer->problem.status)
         metrics_count_answer(&batch->service->metrics, answer->use, answer->cost);
 

@@ -29,13 +29,17 @@ const char *cache_use_name(CacheUse use)
     return use == CACHE_HIT ? "hit" : use == CACHE_JOINED ? "joined" : "miss";
 }
 
-json_t *answer_as_json(const Answer *answer, KilnTarget target, bool omits_output)
+void answer_append_json(Text *text, json_t *reply, const Answer *answer, KilnTarget target, bool omits_output)
 {
     DigestText key = digest_format(&answer->view_key);
-    json_t *reply = json_pack("{s:b, s:s, s:s, s:s}", "ok", false, "key", key.text, "build_id",
-                              kiln_build_id(), "cache", cache_use_name(answer->use));
-    json_put_outcome(reply, &answer->outcome, &answer->output_digest, target, omits_output);
-    return reply;
+    json_object_update_new(reply, json_pack("{s:b, s:s, s:s, s:s}", "ok", false, "key", key.text, "build_id",
+                                            kiln_build_id(), "cache", cache_use_name(answer->use)));
+    json_put_outcome(reply, &answer->outcome, &answer->output_digest);
+    if (omits_output)
+        json_append(text, reply, JSON_COMPACT);
+    else
+        json_append_with_output(text, reply, answer->outcome.output, target_is_text(target));
+    json_decref(reply);
 }
 
 static const char *content_type(const ReadyReply *ready)
@@ -83,10 +87,9 @@ static void reply_answer(Ticket *ticket, const Answer *answer)
     Text text = {.arena = &exchange->arena};
     text_append(&text, &ready, sizeof ready);
     if (ready.is_json) {
-        json_t *reply = answer_as_json(answer, ticket->order.request.target, compilation->job.omits_output);
-        json_append(&text, reply, JSON_COMPACT);
+        answer_append_json(&text, json_object(), answer, ticket->order.request.target,
+                           compilation->job.omits_output);
         text_add_char(&text, '\n');
-        json_decref(reply);
     } else {
         text_append(&text, answer->outcome.output.data, answer->outcome.output.size);
     }

@@ -23,7 +23,9 @@ bool route_readiness(Exchange *exchange);
 bool route_asset(Exchange *exchange);
 
 // The reply to one compile, or a line of a batch. The answer has no problem.
-json_t *answer_as_json(const Answer *answer, KilnTarget target, bool omits_output);
+// Adds the answer to an object, which it takes over, and writes that.
+void answer_append_json(Text *text, json_t *reply, const Answer *answer, KilnTarget target,
+                        bool omits_output);
 const char *cache_use_name(CacheUse use);
 
 #endif

@@ -85,7 +85,12 @@ static void check_answer(Ticket *ticket, const Answer *answer)
     Arena arena = {0};
     Outcome outcome;
     json_t *reply = json_object();
-    json_put_outcome(reply, &answer->outcome, &answer->output_digest, ticket->order.request.target, false);
+    json_put_outcome(reply, &answer->outcome, &answer->output_digest);
+    Text text = {.arena = &arena};
+    json_append_with_output(&text, reply, answer->outcome.output,
+                            target_is_text(ticket->order.request.target));
+    json_decref(reply);
+    reply = json_loadb(text.bytes, text.length, JSON_ALLOW_NUL, NULL);
     if (!json_to_outcome(&arena, reply, &outcome))
         abort();
     json_decref(reply);
