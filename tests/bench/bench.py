@@ -3,6 +3,7 @@
 import argparse
 import re
 import resource
+import statistics
 import subprocess
 import tempfile
 import time
@@ -11,7 +12,7 @@ from pathlib import Path
 import chart
 import generate
 import permutations
-from measure import KILN, command_for, find_peers, mebibytes, processor_seconds, seconds, write_files
+from measure import KILN, command_for, find_peers, mebibytes, middle_round, processor_seconds, seconds, write_files
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 Table = list[list[str]]
@@ -57,18 +58,22 @@ def measure_scaling(folder: Path, _: bool) -> Table:
     for name, (generator, count) in SCALING.items():
         sources = [write_files(folder / f"{name} {size}", generator(size)) for size in (count, 10 * count)]
         commands = [command_for("kiln", KILN, source, "compute", folder / "out.spv") for source in sources]
-        row = [name, f"{count:,} to {10 * count:,}"]
-        for small, large in ([1000 * each for each in processor_seconds(commands)], map(mebibytes, commands)):
-            row += compare(small, large)
-        table.append(row)
-    rounds = [[permutations.through_service(folder, size, 1) for size in (100, 1000)] for _ in range(3)]
-    small, large = (min(costs) for costs in zip(*rounds))
-    return [*table, ["Permutations in a batch", "100 to 1,000", *compare(1000 * small.seconds, 1000 * large.seconds),
-                     *compare(small.mebibytes, large.mebibytes)]]
+        times = middle_round(lambda: 1000 * processor_seconds(commands[0]), lambda: 1000 * processor_seconds(commands[1]), 11)
+        table.append([name, f"{count:,} to {10 * count:,}", *compare(*times), *compare(*map(mebibytes, commands))])
+
+    memory: dict[int, float] = {}
+
+    def batch(count: int) -> float:
+        cost = permutations.through_service(folder, count, 1)
+        memory[count] = cost.mebibytes
+        return 1000 * cost.seconds
+
+    times = middle_round(lambda: batch(100), lambda: batch(1000), 3)
+    return [*table, ["Permutations in a batch", "100 to 1,000", *compare(*times), *compare(memory[100], memory[1000])]]
 
 
 def measure_permutations(folder: Path, _: bool) -> Table:
-    """Each figure is the best of three rounds, in which all take turns."""
+    """Each figure is the median of five rounds, in which all take turns."""
     count, dxc = 1000, find_peers().get("dxc")
     source = write_files(folder / "source", permutations.FILES)
     ways = {"`kilnd`, one worker": lambda: permutations.through_service(folder, count, 1).seconds,
@@ -77,9 +82,9 @@ def measure_permutations(folder: Path, _: bool) -> Table:
             "`kiln dxc`, one at a time": lambda: permutations.one_at_a_time("kiln", KILN, source, count)}
     if dxc:
         ways["dxc, one at a time"] = lambda: permutations.one_at_a_time("dxc", dxc, source, count)
-    best = [min(times) for times in zip(*[[way() for way in ways.values()] for _ in range(3)])]
+    usual = [statistics.median(times) for times in zip(*[[way() for way in ways.values()] for _ in range(5)])]
     return [["How", "Compiles a second", "Times the last"],
-            *[[name, f"{count / time:,.1f}", f"{best[-1] / time:.1f}"] for name, time in zip(ways, best)]]
+            *[[name, f"{count / time:,.1f}", f"{usual[-1] / time:.1f}"] for name, time in zip(ways, usual)]]
 
 
 def measure_limits(folder: Path, _: bool) -> Table:

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from generate import Files
@@ -38,8 +39,9 @@ def command_for(compiler: str, program: str, source: Path, stage: str, output: P
 
 def run_once(command: list[str]) -> tuple[float, float]:
     """Seconds by the clock, and in processor time."""
+    quiet = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_WRONLY, 0) for descriptor in (1, 2)]
     start = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
+    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ, file_actions=quiet), 0)
     if status:
         raise SystemExit(f"this failed: {' '.join(command)}")
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime
@@ -53,10 +55,21 @@ def seconds(command: list[str]) -> float:
     return min(times)
 
 
-def processor_seconds(commands: list[list[str]]) -> list[float]:
-    """Each command's best of 21 runs. They take turns, so that a slow spell of the machine meets all alike."""
-    rounds = [[run_once(command)[1] for command in commands] for _ in range(21)]
-    return [min(times) for times in zip(*rounds)]
+def processor_seconds(command: list[str]) -> float:
+    """Of a second run. A virtual machine's host takes back memory that lies free, and to fault that in again costs over
+    ten times as much. Without a run just before, large compiles would pay that and small ones would not."""
+    run_once(command)
+    return run_once(command)[1]
+
+
+def middle_round(small: Callable[[], float], large: Callable[[], float], rounds: int) -> tuple[float, float]:
+    """A round is ten small runs around one large one, so that a slow spell of the machine meets both alike.
+    Gives the small runs' mean and the large one's time, from the round whose ratio is the median."""
+    pairs = []
+    for _ in range(rounds):
+        before, middle, after = sum(small() for _ in range(5)), large(), sum(small() for _ in range(5))
+        pairs.append(((before + after) / 10, middle))
+    return sorted(pairs, key=lambda pair: pair[1] / pair[0])[rounds // 2]
 
 
 def mebibytes(command: list[str]) -> float:
