@@ -8,29 +8,32 @@
 
 enum { FIRST_CAPACITY = 2048 };
 
-static void place_name(Name **slots, uint32_t capacity, Name *name)
+static void place_name(NameTable *table, Name *name, uint32_t hash)
 {
-    uint32_t index = name->hash & (capacity - 1);
-    while (slots[index])
-        index = (index + 1) & (capacity - 1);
-    slots[index] = name;
+    uint32_t index = hash & (table->capacity - 1);
+    while (table->hashes[index])
+        index = (index + 1) & (table->capacity - 1);
+    table->hashes[index] = hash;
+    table->slots[index] = name;
 }
 
 static void name_table_grow(NameTable *table)
 {
-    uint32_t capacity = table->capacity ? table->capacity * 2 : FIRST_CAPACITY;
-    Name **slots = ARENA_ARRAY(&table->arena, Name *, capacity);
+    NameTable grown = {.capacity = table->capacity ? table->capacity * 2 : FIRST_CAPACITY};
+    grown.hashes = ARENA_ARRAY(&table->arena, uint32_t, grown.capacity);
+    grown.slots = ARENA_ARRAY(&table->arena, Name *, grown.capacity);
     for (uint32_t i = 0; i < table->capacity; i++)
-        if (table->slots[i])
-            place_name(slots, capacity, table->slots[i]);
-    table->slots = slots;
-    table->capacity = capacity;
+        if (table->hashes[i])
+            place_name(&grown, table->slots[i], table->hashes[i]);
+    table->hashes = grown.hashes;
+    table->slots = grown.slots;
+    table->capacity = grown.capacity;
 }
 
 __attribute__((noinline)) static const Name *name_add(NameTable *table, const char *text, size_t length,
                                                       uint32_t hash)
 {
-    if (table->count >= table->capacity / 2)
+    if (table->count >= table->capacity / 4 * 3)
         name_table_grow(table);
     Name *name = arena_alloc(&table->arena,
                              offsetof(Name, text) + (length < NAME_READABLE ? NAME_READABLE : length + 1));
@@ -38,7 +41,7 @@ __attribute__((noinline)) static const Name *name_add(NameTable *table, const ch
     name->hash = hash;
     if (length)
         memcpy(name->text, text, length);
-    place_name(table->slots, table->capacity, name);
+    place_name(table, name, hash);
     table->count++;
     return name;
 }
@@ -60,10 +63,12 @@ static inline bool same_text(const char *first, const char *second, size_t lengt
 
 const Name *name_intern(NameTable *table, const char *text, size_t length)
 {
-    uint32_t hash = (uint32_t)hash_bytes(text, length), mask = table->capacity - 1;
-    for (uint32_t index = hash & mask; table->capacity && table->slots[index]; index = (index + 1) & mask) {
+    uint32_t hash = (uint32_t)hash_bytes(text, length) | 1U << 31, mask = table->capacity - 1;
+    for (uint32_t index = hash & mask; table->capacity && table->hashes[index]; index = (index + 1) & mask) {
+        if (table->hashes[index] != hash)
+            continue;
         const Name *name = table->slots[index];
-        if (name->hash == hash && name->length == length && same_text(name->text, text, length))
+        if (name->length == length && same_text(name->text, text, length))
             return name;
     }
     return name_add(table, text, length, hash);

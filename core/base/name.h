@@ -16,6 +16,7 @@ typedef struct Name {
 
 typedef struct NameTable {
     Arena arena;
+    uint32_t *hashes; // of the slots, or 0 for a free one, so that probing and growing need not visit names
     Name **slots;
     uint32_t count, capacity;
 } NameTable;

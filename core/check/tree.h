@@ -155,9 +155,9 @@ typedef enum StmtKind {
 } StmtKind;
 
 struct Stmt {
-    StmtKind kind;
-    Loc loc;
+    StmtKind kind : 8;
     bool tests_after, is_default, is_target;
+    Loc loc;
     const Annotation *annotations; // unroll, forceunroll, loop, branch, flatten, maxiters
     Expr *value, *step;
     Variable *variable;

@@ -47,6 +47,16 @@ void spirv_add(SpirvBuilder *b, WordVec *stream, const uint32_t *words, uint32_t
     stream->count += count;
 }
 
+void spirv_insert(SpirvBuilder *b, WordVec *stream, uint32_t at, const uint32_t *words, uint32_t count)
+{
+    if (count == 0)
+        return;
+    VEC_RESERVE(b->arena, stream, (size_t)stream->count + count);
+    memmove(stream->items + at + count, stream->items + at, (stream->count - at) * sizeof *words);
+    memcpy(stream->items + at, words, count * sizeof *words);
+    stream->count += count;
+}
+
 void spirv_add_string(SpirvBuilder *b, WordVec *stream, const char *text, size_t length)
 {
     size_t count = length / 4 + 1;

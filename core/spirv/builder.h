@@ -59,6 +59,7 @@ uint32_t spirv_begin(SpirvBuilder *b, WordVec *stream, SpvOp op);
 void spirv_add(SpirvBuilder *b, WordVec *stream, const uint32_t *words, uint32_t count);
 void spirv_add_string(SpirvBuilder *b, WordVec *stream, const char *text, size_t length);
 void spirv_end(SpirvBuilder *b, WordVec *stream, uint32_t start);
+void spirv_insert(SpirvBuilder *b, WordVec *stream, uint32_t at, const uint32_t *words, uint32_t count);
 
 // A whole instruction; `words` include its result type and id.
 void spirv_emit(SpirvBuilder *b, SpirvSection section, SpvOp op, const uint32_t *words, uint32_t count);

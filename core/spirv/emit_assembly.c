@@ -275,7 +275,7 @@ static WordVec *stream_for(Assembler *a, SpvOp op)
     default:
         return op >= SpvOpSpecConstantTrue && op <= SpvOpSpecConstantOp
                    ? &e->b->sections[SPIRV_SECTION_GLOBALS]
-                   : &e->code;
+                   : e->code;
     }
 }
 

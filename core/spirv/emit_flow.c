@@ -147,11 +147,11 @@ static void enter_target(Emitter *e, const Target *target, IrRef first, IrOp op)
             continue;
         }
         *id = spirv_new_id(e->b);
-        uint32_t start = spirv_begin(e->b, &e->code, SpvOpPhi);
-        spirv_add(e->b, &e->code, SPIRV_WORDS(type, *id));
+        uint32_t start = spirv_begin(e->b, e->code, SpvOpPhi);
+        spirv_add(e->b, e->code, SPIRV_WORDS(type, *id));
         for (uint32_t at = 0; at < target->edges.count; at += count + 1)
-            spirv_add(e->b, &e->code, SPIRV_WORDS(target->edges.items[at + 1 + i], target->edges.items[at]));
-        spirv_end(e->b, &e->code, start);
+            spirv_add(e->b, e->code, SPIRV_WORDS(target->edges.items[at + 1 + i], target->edges.items[at]));
+        spirv_end(e->b, e->code, start);
     }
 }
 
@@ -214,7 +214,7 @@ static void emit_loop(Emitter *e, Construct *c)
     add_edge(e, &c->header, c->ref, 2, count);
     terminate(e, SpvOpBranch, &c->header.label, 1);
     enter_target(e, &c->header, ir_inst(e->module, body)->first, IR_PARAMETER);
-    uint32_t phis = e->code.count - count * PHI_WORDS;
+    uint32_t phis = e->code->count - count * PHI_WORDS;
     emit_loop_header(e, c);
     emit_block(e, body);
 
@@ -229,8 +229,8 @@ static void emit_loop(Emitter *e, Construct *c)
         terminate(e, SpvOpBranch, &c->header.label, 1);
     }
     for (uint32_t i = 0; i < count; i++, phis += PHI_WORDS) {
-        e->code.items[phis + PHI_BACK_VALUE] = c->header.edges.items[1 + i];
-        e->code.items[phis + PHI_BACK_LABEL] = c->header.edges.items[0];
+        e->code->items[phis + PHI_BACK_VALUE] = c->header.edges.items[1 + i];
+        e->code->items[phis + PHI_BACK_LABEL] = c->header.edges.items[0];
     }
 }
 
@@ -435,7 +435,6 @@ static void emit_signature(Emitter *e, IrRef ref)
 
 void emit_function(Emitter *e, IrRef function)
 {
-    WordVec *section = &e->b->sections[SPIRV_SECTION_FUNCTIONS];
     e->function = e->values[function].id;
     e->function_uses = ARENA_NEW(e->arena, FunctionUses);
     map_put_pointer(e->arena, &e->uses, function, e->function_uses);
@@ -443,14 +442,12 @@ void emit_function(Emitter *e, IrRef function)
     emit_signature(e, function);
     emit_label(e, spirv_new_id(e->b));
 
-    // Variables must open the first block, so the rest waits in a stream of its own.
-    e->variables.count = e->code.count = 0;
-    e->b->code = &e->code;
+    // Variables must open the first block, so they wait in a stream of their own.
+    uint32_t start = e->code->count;
+    e->variables.count = 0;
     emit_debug_function(e, function);
     emit_block(e, ir_inst(e->module, function)->function->body);
-    e->b->code = section;
-    spirv_add(e->b, section, e->variables.items, e->variables.count);
-    spirv_add(e->b, section, e->code.items, e->code.count);
+    spirv_insert(e->b, e->code, start, e->variables.items, e->variables.count);
     spirv_statement(e->b, SpvOpFunctionEnd, NULL, 0);
     e->function = 0;
 }

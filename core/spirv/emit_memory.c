@@ -15,7 +15,7 @@ void emit_local(Emitter *e, IrRef local)
     SpirvId type = emit_type(e, inst->type);
     e->b->code = &e->variables;
     SpirvId id = spirv_op(e->b, SpvOpVariable, type, SPIRV_WORDS(SpvStorageClassFunction));
-    e->b->code = &e->code;
+    e->b->code = e->code;
     e->values[local].id = id;
     emit_name(e, id, inst->name);
     emit_aliasing(e, id, inst->type->element);

@@ -329,6 +329,7 @@ bool spirv_emit_module(IrModule *module, LaidTypes *laid, SpirvTarget *target, W
     SpirvBuilder b;
     spirv_builder_init(&b, module->compile, target->version);
     Emitter e = {.b = &b,
+                 .code = b.code,
                  .target = *target,
                  .module = module,
                  .compile = module->compile,

@@ -66,7 +66,7 @@ typedef struct Emitter {
     SpirvId function;
     FunctionUses *function_uses;
     SpirvId label; // 0 after a terminator
-    WordVec variables, code;
+    WordVec variables, *code;
     Construct *construct;
     Loc loc;
 } Emitter;

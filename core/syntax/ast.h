@@ -137,13 +137,13 @@ typedef enum AssemblyItemKind {
 } AssemblyItemKind;
 
 struct Node {
-    NodeKind kind;
+    NodeKind kind : 8;
+    Operator op : 8;
+    AssemblyItemKind item : 6;
+    // The suffix's, else the narrowest of i32, (hexadecimal) u32, i64 and u64 that fits, or f32.
+    Scalar scalar : 6;
+    bool has_suffix : 1, is_scoped : 1, parenthesized : 1;
     Loc loc; // the token to blame: an operator, a member's name, a statement's first
-    Operator op;
-    AssemblyItemKind item;
-    Scalar
-        scalar; // the suffix's, else the narrowest of i32, (hexadecimal) u32, i64 and u64 that fits, or f32
-    bool has_suffix, is_scoped, parenthesized;
     const Name *name;
     Node *left, *right, *condition, *body;
     Modifier *modifiers;
