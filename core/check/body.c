@@ -2,6 +2,8 @@
 
 #include "core/check/expression.h"
 
+#include <string.h>
+
 static Variable *parameter_variable(Context *x, const Parameter *parameter, Loc loc)
 {
     Decl *decl = parameter->decl;
@@ -97,6 +99,40 @@ static const Body *read_body(Checker *c, Ref ref)
     return body;
 }
 
+// The operators that a function without a body may stand for, by the names that __intrinsic_op gives them.
+static const struct {
+    char name[8];
+    Operator op;
+} named_operators[] = {
+    {"add", OPERATOR_ADD},       {"sub", OPERATOR_SUBTRACT},
+    {"mul", OPERATOR_MULTIPLY},  {"div", OPERATOR_DIVIDE},
+    {"cmpEQ", OPERATOR_EQUAL},   {"cmpNE", OPERATOR_NOT_EQUAL},
+    {"cmpLT", OPERATOR_LESS},    {"cmpLE", OPERATOR_LESS_EQUAL},
+    {"cmpGT", OPERATOR_GREATER}, {"cmpGE", OPERATOR_GREATER_EQUAL},
+};
+
+static const Body *operator_body(Checker *c, Ref ref, const Modifier *modifier)
+{
+    const Signature *signature = check_signature(c, ref);
+    const char *name = modifier->arguments.count ? modifier->arguments.items[0]->name->text : "";
+    Operator op = OPERATOR_NONE;
+    for (size_t i = 0; i < COUNT_OF(named_operators); i++)
+        if (!strcmp(named_operators[i].name, name) && signature->count == 2)
+            op = named_operators[i].op;
+    Context x;
+    Function function;
+    Loc loc = modifier->loc;
+    context_enter(&x, c, ref.decl, ref.arguments);
+    Body *body = body_start(&x, &function, signature, loc);
+    Expr *value =
+        op ? operator_binary(&x, op, expr_local(&x, loc, body->parameters[0]),
+                             expr_local(&x, loc, body->parameters[1]), loc)
+           : expr_error(&x, loc, CODE_UNSUPPORTED, "Kiln does not support __intrinsic_op(%s)", name);
+    body->block = stmt_new(&x, STMT_RETURN, loc, convert(&x, value, signature->result));
+    context_leave(&x);
+    return body;
+}
+
 const Body *check_own_body(Checker *c, Ref function)
 {
     Symbol *symbol = symbol_of(c, function.decl);
@@ -119,6 +155,9 @@ const Body *check_own_body(Checker *c, Ref function)
 const Body *check_body(Checker *c, Ref function)
 {
     function.derivative = 0;
+    const Modifier *named_operator = modifier_find(function.decl->modifiers, "__intrinsic_op");
+    if (named_operator && !decl_has_body(function.decl) && !function.arguments->symbolic)
+        return operator_body(c, function, named_operator);
     if (!decl_is_requirement(function.decl) || function.arguments->symbolic || check_is_dynamic(c, function))
         return check_own_body(c, function);
     Instance *instance = instance_of(c, function);

@@ -216,7 +216,8 @@ const Type *type_intern(Checker *c, const Type *pattern);
 const Type *type_flavored(Checker *c, Scalar scalar, Flavor flavor);
 const Type *type_vector_of(Checker *c, const Type *element, const Type *count);
 const Type *type_matrix(Checker *c, const Type *element, const Type *rows, const Type *columns);
-
+const Type *type_with_order(Checker *c, const Type *matrix, const Type *order);
+const Type *type_order(Checker *c, const Type *matrix);
 const Type *type_array(Checker *c, const Type *element, const Type *count);
 const Type *type_pointer(Checker *c, const Type *element);
 const Type *type_pack(Checker *c, const Type *const *items, uint32_t count); // flattens packs among them

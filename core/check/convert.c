@@ -96,7 +96,7 @@ static Cost shape_cost(const Context *x, const Type *from, const Type *to)
     bool from_shaped = from != type_element(from), to_shaped = to != type_element(to);
     if (from_shaped == to_shaped &&
         (!from_shaped || (from->count == to->count && from->columns == to->columns)))
-        return from->kind == TYPE_MATRIX && from->index != to->index;
+        return from->kind == TYPE_MATRIX && (from->index != to->index || from->arguments != to->arguments);
     int64_t have = type_component_count(from), want = type_component_count(to);
     if (have == 1)
         return want == 1 || x->c->dialect->is_slang ? COST_SPLAT + (to->kind == TYPE_MATRIX)

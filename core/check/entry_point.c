@@ -90,9 +90,11 @@ static KilnStage stage_of(Checker *c, Ref function, KilnStage requested)
 {
     const char *name = annotation_text(c, function, "shader");
     KilnStage stated = name ? kiln_stage_from_name(name) : KILN_STAGE_AUTO;
-    if (name && stated == KILN_STAGE_AUTO)
-        report_error(c->compile, modifier_find(function.decl->modifiers, "shader")->loc, CODE_BAD_ATTRIBUTE,
-                     "there is no stage '%s'", name);
+    Loc loc = name ? modifier_find(function.decl->modifiers, "shader")->loc : 0;
+    if (name && !strcmp(name, "node"))
+        report_error(c->compile, loc, CODE_UNSUPPORTED, "Kiln does not support work graphs");
+    else if (name && stated == KILN_STAGE_AUTO)
+        report_error(c->compile, loc, CODE_BAD_ATTRIBUTE, "there is no stage '%s'", name);
     if (requested != KILN_STAGE_AUTO || name)
         return requested != KILN_STAGE_AUTO ? requested : stated;
     if (decl_has(function.decl, "numthreads"))

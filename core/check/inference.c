@@ -193,6 +193,8 @@ static bool unify_shaped(Inference *inference, const Type *pattern, const Type *
             inference->splat_sizes |= 1ULL << pattern->count->index;
         return splats && inference_unify(inference, pattern->element, actual);
     }
+    if (pattern->kind == TYPE_MATRIX && pattern->arguments)
+        inference_unify(inference, type_order(inference->c, pattern), type_order(inference->c, actual));
     return inference_unify(inference, pattern->element, actual->element) &&
            (!pattern->count || !actual->count || inference_unify(inference, pattern->count, actual->count)) &&
            (!pattern->columns || inference_unify(inference, pattern->columns, actual->columns));

@@ -67,6 +67,14 @@ static bool is_declared_yet(const Search *search, const Decl *decl)
            decl->kind == DECL_STRUCT;
 }
 
+// As in C++, a variable or function of HLSL hides a struct or enum of its own scope.
+static bool hides(const Search *search, const Found *value, const Found *type)
+{
+    DeclKind kind = type->ref.decl->kind;
+    return (kind == DECL_STRUCT || kind == DECL_ENUM) && is_value_or_function(value->ref.decl) &&
+           value->distance == type->distance && !search->x->c->dialect->is_slang;
+}
+
 static void add_found(Search *search, Found found)
 {
     if (search->wants_type && is_value_or_function(found.ref.decl))
@@ -74,9 +82,13 @@ static void add_found(Search *search, Found found)
     // In `typedef Foo Foo`, the first Foo is an outer one.
     if (found.ref.decl == search->x->decl && found.ref.decl->kind == DECL_TYPEDEF)
         return;
-    VEC_EACH (earlier, &search->result.found)
-        if (earlier->ref.decl == found.ref.decl && earlier->ref.arguments == found.ref.arguments)
+    VEC_EACH (earlier, &search->result.found) {
+        if (hides(search, &found, earlier))
+            *earlier = found;
+        if ((earlier->ref.decl == found.ref.decl && earlier->ref.arguments == found.ref.arguments) ||
+            hides(search, earlier, &found))
             return;
+    }
     if (lookup_can_access(search->x, found.ref.decl))
         VEC_PUSH(search->x->c->arena, &search->result.found, found);
     else
@@ -185,6 +197,14 @@ static void search_from_header(Search *search, Ref aggregate)
         search_declared(search, (Ref){(*base)->decl, type_list_append(c, (*base)->arguments, self), 0});
 }
 
+// In `Buffer<Light> Light;` the field does not hide the type. In HLSL, nor does it for any member before it.
+static bool is_field_out_of_sight(const Search *search, const Decl *member)
+{
+    const Context *x = search->x;
+    return member->kind == DECL_VARIABLE && !x->function && search->loc && search->loc < member->loc &&
+           (member == x->decl || (!x->c->dialect->is_slang && decl_is_instance_member(member)));
+}
+
 static void search_members(Search *search, Decl *aggregate)
 {
     Checker *c = search->x->c;
@@ -200,7 +220,8 @@ static void search_members(Search *search, Decl *aggregate)
     FoundVec found = {0};
     lookup_members(c, ref_self_type(c, ref), search->name, &found);
     VEC_EACH (member, &found)
-        add_found(search, (Found){member->ref, member->owner, search->distance + member->distance});
+        if (!is_field_out_of_sight(search, member->ref.decl))
+            add_found(search, (Found){member->ref, member->owner, search->distance + member->distance});
 }
 
 static void search_locals(Search *search, const Local *local)

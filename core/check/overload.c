@@ -56,7 +56,8 @@ static const Type *pair_content(Checker *c, const Type *type)
 static const Type *argument_type(Checker *c, const Overloads *overloads, const Type *pattern,
                                  const Expr *argument)
 {
-    const Type *type = type_plain(c, argument->type);
+    bool asks_order = pattern->kind == TYPE_MATRIX && pattern->arguments;
+    const Type *type = asks_order ? argument->type : type_plain(c, argument->type);
     for (uint32_t order = overloads->derivative; order && pair_content(c, pattern) == pattern; order >>= 2)
         type = pair_content(c, type);
     return type;

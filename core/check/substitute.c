@@ -61,25 +61,26 @@ static const Type *rewrite_expansion(const Rewrite *outer, const Type *type)
 static const Type *rewrite_parts(Rewrite *rewrite, const Type *type)
 {
     Checker *c = rewrite->c;
-    Type new = *type;
-    new.element = rewrite_type(rewrite, type->element);
-    new.count = rewrite_type(rewrite, type->count);
-    new.columns = rewrite_type(rewrite, type->columns);
-    new.arguments = rewrite_list(rewrite, type->arguments);
-    if (new.element == type->element &&new.count == type->count &&new.columns ==
-        type->columns &&new.arguments == type->arguments)
+    Type result = *type;
+    result.element = rewrite_type(rewrite, type->element);
+    result.count = rewrite_type(rewrite, type->count);
+    result.columns = rewrite_type(rewrite, type->columns);
+    result.arguments = rewrite_list(rewrite, type->arguments);
+    if (result.element == type->element && result.count == type->count && result.columns == type->columns &&
+        result.arguments == type->arguments)
         return type;
 
-    const TypeList *list = new.arguments;
+    const TypeList *list = result.arguments;
     switch (type->kind) {
-    case TYPE_MEMBER: return type_member_for(c, new.element, new.name, new.count);
+    case TYPE_MATRIX: return type_with_order(c, &result, type_order(c, &result));
+    case TYPE_MEMBER: return type_member_for(c, result.element, result.name, result.count);
     case TYPE_PACK: return type_pack(c, list->items, list->count);
-    case TYPE_OPERATION: return type_operation(c, new.op, list->items, list->count);
+    case TYPE_OPERATION: return type_operation(c, result.op, list->items, list->count);
     case TYPE_FUNCTOR:
-        return type_functor(c, new.index, list->items[0], list->count > 1 ? list->items[1] : NULL);
-    case TYPE_CONSTANT: return type_constant(c, (Ref){new.decl, list, 0});
-    case TYPE_STRUCT: return ref_type(c, (Ref){new.decl, list, 0});
-    default: return type_intern(c, &new);
+        return type_functor(c, result.index, list->items[0], list->count > 1 ? list->items[1] : NULL);
+    case TYPE_CONSTANT: return type_constant(c, (Ref){result.decl, list, 0});
+    case TYPE_STRUCT: return ref_type(c, (Ref){result.decl, list, 0});
+    default: return type_intern(c, &result);
     }
 }
 

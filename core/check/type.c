@@ -120,6 +120,20 @@ const Type *type_matrix(Checker *c, const Type *element, const Type *rows, const
                        &(Type){.kind = TYPE_MATRIX, .element = element, .count = rows, .columns = columns});
 }
 
+const Type *type_with_order(Checker *c, const Type *matrix, const Type *order)
+{
+    Type ordered = *matrix;
+    bool is_known = order->kind == TYPE_VALUE;
+    ordered.index = is_known && (uint64_t)order->value <= ORDER_COLUMN_MAJOR ? (uint32_t)order->value : 0;
+    ordered.arguments = is_known ? NULL : type_list(c, &order, 1);
+    return type_intern(c, &ordered);
+}
+
+const Type *type_order(Checker *c, const Type *matrix)
+{
+    return matrix->arguments ? matrix->arguments->items[0] : type_value(c, matrix->index);
+}
+
 const Type *type_array(Checker *c, const Type *element, const Type *count)
 {
     return type_intern(c, &(Type){.kind = TYPE_ARRAY, .element = element, .count = count});
@@ -216,7 +230,8 @@ const Type *type_plain(Checker *c, const Type *type)
         return type_reshape(c, type, type_flavored(c, element->scalar, element->flavor));
     if (element->flavor >= FLAVOR_UNORM)
         return type_reshape(c, type, type_scalar(c, element->scalar));
-    return type->kind == TYPE_MATRIX && type->index ? type_reshape(c, type, element) : type;
+    return type->kind == TYPE_MATRIX && (type->index || type->arguments) ? type_reshape(c, type, element)
+                                                                         : type;
 }
 
 int64_t type_component_count(const Type *numeric)

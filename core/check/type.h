@@ -31,8 +31,10 @@ typedef enum TypeKind {
     TYPE_VOID,
     TYPE_SCALAR, // `scalar`, `flavor`; `index` tells apart names of one type that overloads differ by
     TYPE_VECTOR, // `element`, `count`
-    TYPE_MATRIX, // `element`, `count` rows, `columns`; `index` is 1 if it is stated row_major, 2 column_major
-    TYPE_ARRAY,  // `element`, `count` (NULL if it is unsized)
+    // `element`, `count` rows, `columns`. `index` is 1 if it is stated row_major and 2 if column_major; while
+    // that is not known, `arguments` holds it.
+    TYPE_MATRIX,
+    TYPE_ARRAY,       // `element`, `count` (NULL if it is unsized)
     TYPE_POINTER,     // `element`; `arguments` holds the rest of Ptr<T, ...>
     TYPE_STRUCT,      // `decl`, `arguments`; a cbuffer's content and the prelude's handles too
     TYPE_ENUM,        // `decl`, `arguments`; `element` is the integer type

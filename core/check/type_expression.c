@@ -50,20 +50,15 @@ static const Type *numeric_form(Context *x, const TypeForm *form, const TypeList
         is_valid &= parts[i]->kind == TYPE_VALUE
                         ? parts[i]->value >= 1
                         : type_is_value(parts[i]) || type_is_opaque(parts[i]) || parts[i]->kind == TYPE_ERROR;
-    if (!is_valid)
+    bool is_pattern = x->decl->kind == DECL_EXTENSION; // what one extends need never hold a value
+    if (!is_valid && !is_pattern)
         return expr_error(x, loc, CODE_BAD_TYPE, "a %s needs a scalar type and sizes of at least 1",
                           form->name)
             ->type;
     if (form->kind == FORM_VECTOR)
         return type_vector_of(c, parts[0], parts[1]);
-    uint32_t order = parts[3]->kind == TYPE_VALUE && (uint64_t)parts[3]->value <= ORDER_COLUMN_MAJOR
-                         ? (uint32_t)parts[3]->value
-                         : 0;
-    return type_intern(c, &(Type){.kind = TYPE_MATRIX,
-                                  .element = parts[0],
-                                  .count = parts[1],
-                                  .columns = parts[2],
-                                  .index = order});
+    const Type *matrix = type_matrix(c, parts[0], parts[1], parts[2]);
+    return matrix->kind == TYPE_MATRIX ? type_with_order(c, matrix, parts[3]) : matrix;
 }
 
 static const Type *pointer_form(Checker *c, const TypeList *given)
@@ -253,12 +248,8 @@ const Type *type_modified(Context *x, const Type *type, const Modifier *modifier
         check_error(x, normalized->loc, CODE_BAD_TYPE, "'%s' applies only to floating-point types",
                     normalized->name->text);
     bool is_row_major = modifier_find(modifiers, "row_major");
-    if (with_order && type->kind == TYPE_MATRIX &&
-        (is_row_major || modifier_find(modifiers, "column_major"))) {
-        Type ordered = *type;
-        ordered.index = is_row_major ? ORDER_ROW_MAJOR : ORDER_COLUMN_MAJOR;
-        return type_intern(c, &ordered);
-    }
+    if (with_order && type->kind == TYPE_MATRIX && (is_row_major || modifier_find(modifiers, "column_major")))
+        return type_with_order(c, type, type_value(c, is_row_major ? ORDER_ROW_MAJOR : ORDER_COLUMN_MAJOR));
     return type;
 }
 

@@ -177,6 +177,9 @@ IrRef build_spirv_instruction(IrBuilder *b, uint32_t opcode, const IrRef *operan
 // modes.c
 void modes_from_attributes(ProgramLayout *program, EntryLayout *layout);
 
+// stage_limits.c
+void stage_limits_check(ProgramLayout *program, const IrEntryPoint *entry, IrRef ref);
+
 // stage_operations.c
 bool stage_operation_resolve(ProgramLayout *program, IrEntryPoint *entry,
                              IrRef ref); // false for other operations

@@ -309,6 +309,8 @@ void resolver_visit(void *context, IrRef ref)
     IrModule *module = resolver->module;
     const IrInst *inst = ir_inst(module, ref);
     IrEntryPoint *entry = resolver->entry ? resolver->entry->entry : NULL;
+    if (entry)
+        stage_limits_check(resolver->program, entry, ref);
     if (stage_operation_resolve(resolver->program, entry, ref))
         return;
     if (inst->op == IR_HEAP_HANDLE) {

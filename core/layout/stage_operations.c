@@ -89,7 +89,9 @@ static IrRef read_at_vertex(ProgramLayout *program, IrBuilder *b, IrRef request,
 {
     IrModule *module = b->module;
     IrGlobal *input = ir_inst(module, global)->global;
-    if (!(input->interpolation & IR_INTERPOLATE_FLAT))
+    // slangc lets a vector pass without the modifier, and shaders rely on it.
+    bool is_excused = program->is_slang && ir_type_of(module, global)->element->kind == IR_TYPE_VECTOR;
+    if (!is_excused && !(input->interpolation & IR_INTERPOLATE_FLAT))
         report_error(program->compile, b->loc, CODE_NOT_AN_INPUT,
                      "only a nointerpolation input can be read at a vertex");
     decorations_add(program, &input->decorations, SpvDecorationPerVertexKHR);

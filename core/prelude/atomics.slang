@@ -46,6 +46,11 @@ template<typename T> void __InterlockedCompareExchange(__ref T place, T expected
 #end
 #end
 
+[__slang] void InterlockedAddF16x2(Ptr<half2> place, half2 value, out half2 original)
+{
+    original = __ir<half2>(atomic_add, __place(*place), value);
+}
+
 [__slang] enum MemoryOrder { Relaxed, Acquire, Release, AcquireRelease, SeqCst }
 [__slang] enum MemoryScope { CrossDevice, Device, Workgroup, Subgroup, Invocation, QueueFamily, ShaderCall }
 

@@ -165,6 +165,7 @@ extension @PrefixByteAddressBuffer {
 #end
 
 #each Name | op
+#   Add      | add
 #   Min      | min
 #   Max      | max
 #   And      | and
@@ -176,6 +177,19 @@ extension @PrefixByteAddressBuffer {
         return __bytes_@op<This, uint64_t>(this, offset, value);
     }
 #end
+
+    [__slang] uint _NvInterlockedAddFp16x2(uint offset, uint pair)
+    {
+        return bit_cast<uint>(__bytes_add<This, half2>(this, offset, bit_cast<half2>(pair)));
+    }
+
+    // For devices that add halves only in pairs.
+    [__slang] void InterlockedAddF16Emulated(uint offset, half value, out half original)
+    {
+        bool is_second = (offset & 2u) != 0u;
+        half2 both = __bytes_add<This, half2>(this, offset & ~2u, is_second ? half2(0, value) : half2(value, 0));
+        original = is_second ? both.y : both.x;
+    }
 
 #each Suffix | T | Bits
 #                | uint     | uint

@@ -26,6 +26,7 @@ namespace linalg {
     __init<U : __BuiltinArithmeticType>(CoopVec<U, N> other) { this = __convert_cooperative<This, T, U>(other); }
     [mutating] void __put<U : __BuiltinArithmeticType>(inout int next, U value) { this[next++] = __ir<T>(convert, value); }
     [mutating] void copyFrom<U : __BuiltinArithmeticType>(CoopVec<U, N> other) { this = __convert_cooperative<This, T, U>(other); }
+    static This replicate(T value) { return __splat(value); }
     int getCount() { return N; }
 }
 

@@ -171,6 +171,21 @@ namespace linalg {
 #end
 #end
 
+#let BYTES_AT __ir_place<uint[]>(dereference, __ir<Ptr<uint[]> >(bitcast,
+#each Add | with_bias | pass_bias
+#       |                                    |
+#   Add | Ptr<void> bias, @KIND bias_kind,   | @BYTES_AT bias)), 0, bias_kind,
+#each Packed | with_k | columns
+#          |        | K
+#   Packed | int k, | k
+[__slang] CoopVec<T, M> coopVecMatMul@Add@Packed<T : @NUMBER, let M : int, let K : int, U : @NUMBER>(
+    CoopVec<U, K> input, @KIND input_kind, @with_k Ptr<void> memory, @KIND kind, @with_bias @SHAPE)
+{
+    return __multiply_vector<T, M>(input, input_kind, @columns, @BYTES_AT memory)), 0, kind, @pass_bias order, transpose, stride);
+}
+#end
+#end
+
 [__slang] void __accumulate_product<V, W, A>(V a, W b, __ref A memory, int offset, uint stride, CoopVecMatrixLayout order, @KIND kind)
 {
     spirv_asm { OpCooperativeVectorOuterProductAccumulateNV &memory $offset $a $b $order $kind $stride };
@@ -195,3 +210,14 @@ namespace linalg {
     __accumulate_sum(value, @array, offset);
 }
 #end
+
+[__slang] void coopVecOuterProductAccumulate<T : @NUMBER, let M : int, let N : int>(
+    CoopVec<T, M> a, CoopVec<T, N> b, Ptr<void> memory, uint stride, CoopVecMatrixLayout order, @KIND kind)
+{
+    __accumulate_product(a, b, @BYTES_AT memory)), 0, stride, order, kind);
+}
+
+[__slang] void coopVecReduceSumAccumulate<T : @NUMBER, let N : int>(CoopVec<T, N> value, Ptr<void> memory)
+{
+    __accumulate_sum(value, @BYTES_AT memory)), 0);
+}

@@ -44,7 +44,7 @@ extension@generics @Type {
     [__implicit] __init(__HeapSampler resource) { this = __ir<This>(bitcast, uint2(resource.index, 0)); }
     T __get() { return getDescriptorFromHandle<T>(this); }
 }
-[__slang] typealias DescriptorHandle<T> = __Descriptor<uint2, T>;
+[__slang] typealias DescriptorHandle<T : IOpaqueDescriptor> = __Descriptor<uint2, T>;
 
 [__slang] extension vector<uint, 2> {
     __init<T>(DescriptorHandle<T> handle) { this = __ir<uint2>(bitcast, handle); }

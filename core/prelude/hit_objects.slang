@@ -122,6 +122,16 @@
     return float2x4(float4(positions[0], radii[0]), float4(positions[1], radii[1]));
 }
 
+// Of the hit that a closest-hit or any-hit shader was called for. The numbers are SPIR-V's builtins.
+[__slang] int GetClusterID() { return __ir<int>(builtin, 5436); }
+[__slang] bool IsSphereHit() { return __ir<bool>(builtin, 5359); }
+[__slang] bool IsLssHit() { return __ir<bool>(builtin, 5360); }
+[__slang] float4 GetSpherePositionAndRadius() { return float4(__ir<float3>(builtin, 5361), __ir<float>(builtin, 5420)); }
+[__slang] float2x4 GetLssPositionsAndRadii()
+{
+    return __swept_spheres(__ir<__Ends<float3> >(builtin, 5396), __ir<__Ends<float> >(builtin, 5421));
+}
+
 [__slang] void ReorderThread(uint hint, uint bits) { spirv_asm { OpReorderThreadWithHintNV $hint $bits }; }
 [__slang] void ReorderThread(__constref HitObject hit) { spirv_asm { OpReorderThreadWithHitObjectNV &hit }; }
 [__slang] void ReorderThread(__constref HitObject hit, uint hint, uint bits)
@@ -145,6 +155,7 @@
 #   __swept_radii@which               | __Ends<float>    | GetIntersectionLSSRadiiNV
     [mutating] @Type @Name() { typealias R = @Type; return spirv_asm { result:$$R = OpRayQuery@Query &this @which }; }
 #end
+    [mutating] Array<float3, 3> @WhichGetIntersectionTriangleVertexPositions() { return @WhichTriangleVertexPositions(); }
     [mutating] float4 @WhichSphereObjectPositionAndRadiusNV() { return float4(__sphere_position@which(), __sphere_radius@which()); }
     [mutating] float2x4 @WhichLssObjectPositionsAndRadiiNV() { return __swept_spheres(__swept_positions@which(), __swept_radii@which()); }
 #end

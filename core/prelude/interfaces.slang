@@ -131,12 +131,17 @@ interface IFloat : IArithmetic, IDifferentiable {
 [__slang] extension<T : __BuiltinFloatingPointType, @size> @Self : IFloat {}
 #end
 
-[__slang] extension<T : __BuiltinIntegerType> T {
-    int toInt() { return (int)this; }
-    int64_t toInt64() { return (int64_t)this; }
-    uint toUInt() { return (uint)this; }
-    uint64_t toUInt64() { return (uint64_t)this; }
+#each size | Self | first
+#                 | T            | this
+#   , let N : int | vector<T, N> | this[0]
+[__slang] extension<T : __BuiltinIntegerType @size> @Self {
+    int toInt() { return (int)@first; }
+    int64_t toInt64() { return (int64_t)@first; }
+    uint toUInt() { return (uint)@first; }
+    uint64_t toUInt64() { return (uint64_t)@first; }
 }
+#end
+[__slang] extension<T : __BuiltinIntegerType, let N : int> vector<T, N> : IInteger {}
 
 [__slang] extension<T : __BuiltinIntegerType> T {
     static const T maxValue = (T)(0xFFFFFFFFFFFFFFFFull >> (64 - __bits(T) + (__is_signed(T) ? 1 : 0)));

@@ -94,6 +94,12 @@ const char *prelude_missing_feature(const Name *name)
     } missing[] = {
         {"NodeInput", "work graphs"},
         {"NodeOutput", "work graphs"},
+        {"RemainingRecursion", "work graphs"},
+        {"TessFactors", "tessellation's helpers"},
+        {"GetRenderTargetSample", "queries of the render target"},
+        {"TorchTensor", "PyTorch tensors"},
+        {"UntypedResourceHandle", "untyped descriptors"},
+        {"UntypedSamplerHandle", "untyped descriptors"},
         {"TextureFootprint", "texture footprints"},
         {"FeedbackTexture", "sampler feedback"},
         {"TensorView", "PyTorch tensors"},

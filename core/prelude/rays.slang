@@ -159,6 +159,22 @@ extension<let Flags : uint, let QueryFlags : uint> RayQuery<Flags, QueryFlags> {
 #   WorldToObject4x3                    | float4x3 | WorldToObject
     [mutating] @Type @Which@Name() { return spirv_asm { result:$$@Type = OpRayQueryGetIntersection@QueryKHR &this @which }; }
 #end
+
+// Slang also has them under SPIR-V's names.
+#each Name | Type | Other
+#   InstanceId                             | int      | InstanceIndex
+#   InstanceCustomIndex                    | int      | InstanceID
+#   InstanceShaderBindingTableRecordOffset | uint     | InstanceContributionToHitGroupIndex
+#   GeometryIndex                          | int      | GeometryIndex
+#   PrimitiveIndex                         | int      | PrimitiveIndex
+#   ObjectRayOrigin                        | float3   | ObjectRayOrigin
+#   ObjectRayDirection                     | float3   | ObjectRayDirection
+#   Barycentrics                           | float2   | TriangleBarycentrics
+#   FrontFace                              | bool     | TriangleFrontFace
+#   ObjectToWorld                          | float4x3 | ObjectToWorld4x3
+#   WorldToObject                          | float4x3 | WorldToObject4x3
+    [__slang] [mutating] @Type @WhichRay@Name() { return @Type(@Which@Other()); }
+#end
     [mutating] float3x4 @WhichObjectToWorld3x4() { return transpose(@WhichObjectToWorld4x3()); }
     [mutating] float3x4 @WhichWorldToObject3x4() { return transpose(@WhichWorldToObject4x3()); }
 #end

@@ -48,6 +48,7 @@ void __emit_mesh_tasks<T>(uint x, uint y, uint z, T data, __ref T variable)
 }
 
 [__slang] uint3 WorkgroupSize() { return __ir<uint3>(builtin, 25); }
+[__slang] uint3 WorkgroupCount() { return __ir<uint3>(builtin, 24); }
 
 bool IsHelperLane() { return spirv_asm { result:$$bool = OpIsHelperInvocationEXT }; }
 
@@ -73,6 +74,8 @@ T GetAttributeAtVertex<T, I>(T input, I vertex) { return __ir<T>(vertex_attribut
 
 [__slang] uint2 getRealtimeClock() { return spirv_asm { result:$$uint2 = OpReadClockKHR Device }; }
 [__slang] uint getRealtimeClockLow() { return getRealtimeClock().x; }
+[__slang] uint2 clock2x32ARB() { return spirv_asm { result:$$uint2 = OpReadClockKHR Subgroup }; }
+[__slang] uint64_t clockARB() { return spirv_asm { result:$$uint64_t = OpReadClockKHR Subgroup }; }
 
 void printf<each A>(String format, expand each A values) { spirv_asm { %done:$$void = OpExtInst debugPrintf 1 $format $values }; }
 [__slang] void abort<each A>(String format, expand each A values) { __ir<void>(terminate, 5121, format, values); }

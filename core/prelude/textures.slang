@@ -8,6 +8,7 @@
 #let PARAMETERS T, let Dim : int, let Arrayed : int, let MS : int, let Access : int, let Combined : int, let Shadow : int, let Format : int, let Rank : int
 #let TEXTURE __Texture<T, Dim, Arrayed, MS, Access, Combined, Shadow, Format, Rank>
 #let EXTEND extension<@PARAMETERS> @TEXTURE
+#let VOLUME 2
 #let CUBE 3
 #let BUFFER 4
 #let SUBPASS 5
@@ -53,21 +54,22 @@ typealias SubpassInputMS<T = float4> = __Texture<T, @SUBPASS, 0, 1, 0, 0, 0, 0, 
 #let Index __Vector<uint, Rank + Arrayed>
 #let Four vector<__Scalar<T>, 4>
 
-// Sampling. A combined image takes no sampler, and a cube no offset.
+// Sampling. A combined image takes no sampler, a cube no offset, and a volume no depth to compare.
 #each Combined | plain | comparing | sampler
 #   0 | SamplerState s, | SamplerComparisonState s, | s
 #   1 |                 |                           | __none
 #let SAMPLED Combined == @Combined && Access == 0 && MS == 0 && Dim < @BUFFER
+#let COMPARED @SAMPLED && Dim != @VOLUME
 
-#each Name | Result | parameters | operands
-#   Sample        | T     | @plain @Location at                                             | __none, __none, __none, __none, __none
-#   SampleBias    | T     | @plain @Location at, float bias                                 | __none, bias, __none, __none, __none
-#   SampleGrad    | T     | @plain @Location at, @Gradient x, @Gradient y                   | __none, __none, __none, x, y
-#   SampleCmp     | float | @comparing @Location at, float depth                            | depth, __none, __none, __none, __none
-#   SampleCmpBias | float | @comparing @Location at, float depth, float bias                | depth, bias, __none, __none, __none
-#   SampleCmpGrad | float | @comparing @Location at, float depth, @Gradient x, @Gradient y  | depth, __none, __none, x, y
+#each Name | Result | Which | parameters | operands
+#   Sample        | T     | @SAMPLED  | @plain @Location at                                             | __none, __none, __none, __none, __none
+#   SampleBias    | T     | @SAMPLED  | @plain @Location at, float bias                                 | __none, bias, __none, __none, __none
+#   SampleGrad    | T     | @SAMPLED  | @plain @Location at, @Gradient x, @Gradient y                   | __none, __none, __none, x, y
+#   SampleCmp     | float | @COMPARED | @comparing @Location at, float depth                            | depth, __none, __none, __none, __none
+#   SampleCmpBias | float | @COMPARED | @comparing @Location at, float depth, float bias                | depth, bias, __none, __none, __none
+#   SampleCmpGrad | float | @COMPARED | @comparing @Location at, float depth, @Gradient x, @Gradient y  | depth, __none, __none, x, y
 #let BODY return __ir<@Result>(image_sample, this, @sampler, at, @operands
-@EXTEND where @SAMPLED {
+@EXTEND where @Which {
     @Result @Name(@parameters) { @BODY); }
     @Result @Name(@parameters, @Offset offset) where Dim != @CUBE { @BODY, offset); }
     @Result @Name(@parameters, @Offset offset, float least) where Dim != @CUBE { @BODY, offset, least); }
@@ -79,12 +81,23 @@ typealias SubpassInputMS<T = float4> = __Texture<T, @SUBPASS, 0, 1, 0, 0, 0, 0, 
 }
 #end
 
-#each Name | Result | parameters | operands
-#   SampleLevel        | T     | @plain @Location at, float level                  | __none, __none, level
-#   SampleCmpLevel     | float | @comparing @Location at, float depth, float level | depth, __none, level
-#   SampleCmpLevelZero | float | @comparing @Location at, float depth              | depth, __none, 0.0f
+// Where HLSL has a least level, these two have the status in Slang.
+#each Name | parameters | operands
+#   SampleCmpBias | float bias               | bias, __none, __none, __none
+#   SampleCmpGrad | @Gradient x, @Gradient y | __none, __none, x, y
+[__slang] @EXTEND where @COMPARED && Dim != @CUBE {
+    float @Name(@comparing @Location at, float depth, @parameters, @Offset offset, out uint status)
+    { return __ir<float>(image_sample, this, @sampler, at, depth, @operands, offset, __none, __place(status)); }
+}
+#end
+
+#each Name | Result | Which | parameters | operands
+#   SampleLevel        | T     | @SAMPLED  | @plain @Location at, float level                  | __none, __none, level
+#   SampleLevelZero    | T     | @SAMPLED  | @plain @Location at                               | __none, __none, 0.0f
+#   SampleCmpLevel     | float | @COMPARED | @comparing @Location at, float depth, float level | depth, __none, level
+#   SampleCmpLevelZero | float | @COMPARED | @comparing @Location at, float depth              | depth, __none, 0.0f
 #let BODY return __ir<@Result>(image_sample, this, @sampler, at, @operands, __none, __none
-@EXTEND where @SAMPLED {
+@EXTEND where @Which {
     @Result @Name(@parameters) { @BODY); }
     @Result @Name(@parameters, @Offset offset) where Dim != @CUBE { @BODY, offset); }
     @Result @Name(@parameters, @Offset offset, out uint status) where Dim != @CUBE
@@ -140,7 +153,7 @@ typealias SubpassInputMS<T = float4> = __Texture<T, @SUBPASS, 0, 1, 0, 0, 0, 0, 
 }
 
 @EXTEND where MS != 0 && Dim != @SUBPASS {
-        [__slang] T Load(__Vector<int, Rank + Arrayed + 1> at) { @LOAD (@Texel)at, __none, at[Rank + Arrayed]); }
+    [__slang] T Load(__Vector<int, Rank + Arrayed + 1> at) { @LOAD (@Texel)at, __none, at[Rank + Arrayed]); }
     T Load(@Texel at, int index) { @LOAD at, __none, index); }
     T Load(@Texel at, int index, @Offset offset) where Access == 0 { @LOAD at, __none, index, offset); }
     T Load(@Texel at, int index, @Offset offset, out uint status) where Access == 0
@@ -166,6 +179,13 @@ typealias SubpassInputMS<T = float4> = __Texture<T, @SUBPASS, 0, 1, 0, 0, 0, 0, 
 @EXTEND where MS == 0 && (Access == 1 || Access == 3 || Dim == @BUFFER) {
     T Load(@Texel at) { @LOAD at); }
     T Load(@Texel at, out uint status) { @LOAD at, __none, __none, __none, __place(status)); }
+}
+
+[__slang] @EXTEND where (Access == 1 || Access == 3) && Dim != @BUFFER {
+    T Load(@Texel at, @Texel offset) where MS == 0 { return Load(at + offset); }
+    T Load(@Texel at, @Texel offset, out uint status) where MS == 0
+    { @LOAD at + offset, __none, __none, __none, __place(status)); }
+    T Load(@Texel at, int index, @Texel offset) where MS != 0 { return Load(at + offset, index); }
 }
 
 @EXTEND where Dim == @BUFFER && Access == 0 {

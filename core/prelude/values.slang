@@ -57,7 +57,7 @@
 }
 
 // Generic libraries use these, though Slang's manual does not list them.
-#each name: __realCast, __intCast, __int_cast, __arithmetic_cast
+#each name: __realCast, __intCast, __int_cast, __arithmetic_cast, floatCast
 [__slang] To @name<To, From>(From value) { return To(value); }
 #end
 [__slang] To __slang_noop_cast<To, From>(From value) { return bit_cast<To>(value); }

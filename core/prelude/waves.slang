@@ -129,6 +129,12 @@ uint WaveMultiPrefixCountBits(bool condition, uint4 mask) { return WaveMultiPref
 
 [__slang] T WaveRotate<T>(T value, uint delta) { return WaveReadLaneAt(value, (WaveGetLaneIndex() + delta) % WaveGetLaneCount()); }
 
+[__slang] T WaveClusteredRotate<T>(T value, uint delta, uint size)
+{
+    uint lane = WaveGetLaneIndex();
+    return WaveReadLaneAt(value, lane - lane % size + (lane + delta) % size);
+}
+
 #each Name | direction
 #   X        | 0
 #   Y        | 1

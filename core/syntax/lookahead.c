@@ -228,6 +228,9 @@ bool at_declaration(Parser *p)
         return is_name_at(p, end) && has_comma(p, p->loc + 1, end);
     }
     Keyword keyword = token_keyword(&p->token);
+    if (keyword == KEYWORD_NO_DIFF && !is_modifier_at(p, p->loc + 1) &&
+        !is_name_at(p, scan_type(p, p->loc + 1)))
+        return false; // no_diff f(x);
     if (is_modifier_at(p, p->loc) || at_aggregate(p) || keyword == KEYWORD_TYPEDEF)
         return true;
     if (p->is_slang && (keyword == KEYWORD_TRY || keyword == KEYWORD_NEW || keyword == KEYWORD_EXPAND ||

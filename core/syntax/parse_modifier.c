@@ -148,6 +148,18 @@ static bool at_compiler_modifier(const Parser *p)
     return false;
 }
 
+// Only a first argument that is a word is kept.
+static void parse_compiler_modifier(Parser *p, Modifier **list)
+{
+    Modifier *modifier = modifier_add(p, list, p->token.text);
+    advance(p);
+    if (!at(p, TOKEN_LEFT_PAREN))
+        return;
+    if (followed_by(p, TOKEN_IDENTIFIER))
+        PARSER_PUSH(p, &modifier->arguments, node_named(p, NODE_STRING, token_at(p, p->loc + 1)->text));
+    skip_group(p, TOKEN_LEFT_PAREN);
+}
+
 static bool at_modifier_word(const Parser *p)
 {
     Keyword keyword = token_keyword(&p->token);
@@ -191,10 +203,7 @@ void parse_modifiers(Parser *p, Modifiers *modifiers)
         } else if (p->is_slang && at_keyword(p, KEYWORD_LAYOUT) && followed_by(p, TOKEN_LEFT_PAREN)) {
             parse_layout(p, &modifiers->first);
         } else if (at_compiler_modifier(p)) {
-            modifier_add(p, &modifiers->first, p->token.text);
-            advance(p);
-            if (at(p, TOKEN_LEFT_PAREN))
-                skip_group(p, TOKEN_LEFT_PAREN);
+            parse_compiler_modifier(p, &modifiers->first);
         } else {
             return;
         }
