@@ -139,6 +139,11 @@ static void add_declared(Checker *c, TypeVec *interfaces, const Type *type)
         add_bases(c, interfaces, (Ref){type->decl, type->arguments, 0}, type);
         add_interface(c, interfaces, prelude_type(c, "__EnumType", NULL), type);
         break;
+    case TYPE_VECTOR:
+    case TYPE_MATRIX:
+        if (type->element->symbolic)
+            add_if_elements_conform(c, interfaces, type, "IDifferentiable");
+        break;
     case TYPE_ARRAY:
     case TYPE_TUPLE:
         add_if_elements_conform(c, interfaces, type, "IDifferentiable");

@@ -95,8 +95,11 @@ static const Type *nearest_element(Checker *c, const Type *element, const Intrin
     if (!(possible & ~(uint32_t)row->scalars))
         return element;
     // Where floats have an instruction and integers a template, the template serves a T that may be either.
+    // An atomic operation takes any T, and the target refuses the instances that it lacks.
+    bool takes_place = row->signature[1] == '*';
     if (element->kind != TYPE_SCALAR)
-        return !row->op && (row->scalars & SCALARS_INTEGER) == SCALARS_INTEGER && possible & SCALARS_INTEGER
+        return !row->op && (takes_place || (row->scalars & SCALARS_INTEGER) == SCALARS_INTEGER) &&
+                       possible & SCALARS_INTEGER
                    ? element
                    : NULL;
 

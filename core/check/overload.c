@@ -270,6 +270,15 @@ static void consider_intrinsics(Context *x, const Overloads *overloads, Argument
     }
 }
 
+static bool converts_elements(Checker *c, const Type *subject, Arguments arguments)
+{
+    for (uint32_t i = 0; i < arguments.count; i++)
+        if (!arguments.items[i]->is_literal &&
+            type_plain(c, type_element(arguments.items[i]->type)) != type_element(subject))
+            return true;
+    return false;
+}
+
 Choice overload_choose(Context *x, const Overloads *overloads, Arguments arguments)
 {
     Choice best = {.cost = COST_IMPOSSIBLE};
@@ -277,11 +286,13 @@ Choice overload_choose(Context *x, const Overloads *overloads, Arguments argumen
     for (uint32_t i = 0; i < overloads->found.count; i++) {
         Found found = overloads->found.items[i];
         bool is_prelude = check_is_prelude(x->c, found.ref.decl);
-        // The prelude's generic forms of an intrinsic are for the types that its rows do not take.
-        if (best.intrinsic && is_prelude && (!best.cost || found.ref.decl->generics.count))
+        // The prelude's generic forms of an intrinsic are for just the types that its rows would convert.
+        bool must_be_exact = best.intrinsic && is_prelude && found.ref.decl->generics.count;
+        if ((best.intrinsic && is_prelude && !best.cost) ||
+            (must_be_exact && !converts_elements(x->c, best.subject, arguments)))
             continue;
         Attempt tried = attempt(x, overloads, &found, arguments);
-        if (tried.verdict != FITS || tried.cost > best.cost)
+        if (tried.verdict != FITS || tried.cost > (must_be_exact ? 0 : best.cost))
             continue;
         found.ref = tried.ref;
         int order = tried.cost < best.cost ? 1

@@ -118,7 +118,9 @@ const Type *type_constant(Checker *c, Ref constant)
         constant = check_resolve(c, constant);
     if (constant.decl->kind == DECL_ENUM_CASE && !constant.arguments->symbolic)
         return type_value(c, enum_case_value_of(c, constant));
-    is_open |= constant.decl->kind == DECL_ENUM_CASE;
+    // Lowering reports an `extern` that nothing defines, if it is used.
+    is_open |= constant.decl->kind == DECL_ENUM_CASE ||
+               (constant.decl->flags & DECL_EXTERN && !constant.decl->value);
     if (is_open || check_storage(c, constant.decl) == STORAGE_SPECIALIZATION)
         return type_intern(
             c, &(Type){.kind = TYPE_CONSTANT, .decl = constant.decl, .arguments = constant.arguments});

@@ -77,13 +77,6 @@ template<typename T> @U __firstbithigh(T x)
     }
 }
 
-#each Name: firstbitlow, firstbithigh
-[__slang] int @Name(int x) { return int(__@Name(x)); }
-[__slang] uint @Name(int64_t x) { return __@Name(x); }
-[__slang] vector<uint, N> @Name<let N : int>(vector<int64_t, N> x) { return __@Name(x); }
-[__slang] vector<int, N> @Name<let N : int>(vector<int, N> x) { return vector<int, N>(__@Name(x)); }
-#end
-
 template<typename T> T __bitfieldExtract(T x, uint offset, uint count)
 {
     if (__bits(T) == 32)

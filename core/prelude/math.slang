@@ -160,6 +160,30 @@ matrix<T, C, R> transpose<T : __BuiltinLogicalType, let R : int, let C : int>(ma
     return result;
 }
 
+[__slang] vector<T, 3> cross<T : __BuiltinIntegerType>(vector<T, 3> a, vector<T, 3> b)
+{
+    return a.yzx * b.zxy - a.zxy * b.yzx;
+}
+
+// By the first row's minors.
+[__slang] T determinant<T : __BuiltinIntegerType, let N : int>(matrix<T, N, N> m)
+{
+    if (N == 1) {
+        return m[0][0];
+    } else {
+        T sum = T(0);
+        [ForceUnroll] for (int left_out = 0; left_out < N; left_out++) {
+            matrix<T, N - 1, N - 1> minor;
+            [ForceUnroll] for (int row = 1; row < N; row++)
+                [ForceUnroll] for (int column = 0; column < N - 1; column++)
+                    minor[row - 1][column] = m[row][column < left_out ? column : column + 1];
+            T term = m[0][left_out] * determinant(minor);
+            sum = left_out % 2 == 0 ? sum + term : sum - term;
+        }
+        return sum;
+    }
+}
+
 vector<T, 4> dst<T : __BuiltinArithmeticType>(vector<T, 4> a, vector<T, 4> b)
 {
     return vector<T, 4>(T(1), a.y * b.y, a.z, b.w);
@@ -174,8 +198,11 @@ float dot2add(half2 a, half2 b, float sum) { return float(dot(a, b)) + sum; }
 
 int4 D3DCOLORtoUBYTE4(float4 color) { return int4(color.zyxw * 255.001953f); }
 
-[__slang] T ldexp<T : __BuiltinFloatingPointType>(T x, int power) { return __ir<T>(ldexp, x, power); }
-[__slang] vector<T, N> ldexp<T : __BuiltinFloatingPointType, let N : int>(vector<T, N> x, vector<int, N> power)
+[__slang] T ldexp<T : __BuiltinFloatingPointType, E : __BuiltinIntegerType>(T x, E power)
 {
-    return __ir<vector<T, N> >(ldexp, x, power);
+    return __ir<T>(ldexp, x, int(power));
+}
+[__slang] vector<T, N> ldexp<T : __BuiltinFloatingPointType, E : __BuiltinIntegerType, let N : int>(vector<T, N> x, vector<E, N> power)
+{
+    return __ir<vector<T, N> >(ldexp, x, vector<int, N>(power));
 }

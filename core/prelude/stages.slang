@@ -47,7 +47,7 @@ void __emit_mesh_tasks<T>(uint x, uint y, uint z, T data, __ref T variable)
     spirv_asm { OpEmitMeshTasksEXT $x $y $z &variable };
 }
 
-[__slang] uint3 WorkgroupSize() { return __ir<uint3>(builtin, 25); }
+[__slang] int3 WorkgroupSize() { return __ir<int3>(builtin, 25); }
 [__slang] uint3 WorkgroupCount() { return __ir<uint3>(builtin, 24); }
 
 bool IsHelperLane() { return spirv_asm { result:$$bool = OpIsHelperInvocationEXT }; }
