@@ -235,7 +235,6 @@ bool type_is_pack(const Type *type);
 bool type_mentions_each(const Type *type); // outside any expansion
 bool type_is_value(const Type *type);
 bool type_is_prelude(Checker *c, const Type *type, const char *name);
-bool type_is_handle(const Type *type);
 uint32_t type_scalars(Checker *c, const Type *element); // the SCALARS_ that it may be; 0 if it is not numeric
 bool type_is_numeric(Checker *c, const Type *type);
 

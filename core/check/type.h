@@ -100,6 +100,7 @@ const Type *type_replace(Checker *c, const Type *type, const Type *from, const T
 const Type *type_member(Checker *c, const Type *owner, const Name *name); // an associated or nested type
 Ref ref_substitute(Checker *c, Ref ref, const TypeList *arguments);
 
+bool type_is_handle(const Type *type);      // a struct of the prelude that stands for an IR type
 bool type_is_interface(const Type *type);   // or a conjunction of them
 bool type_is_existential(const Type *type); // an interface, a conjunction, or a TYPE_MEMBER of one
 const char *type_text(Checker *c, const Type *type);

@@ -27,6 +27,19 @@ static IrRef rule_function(Lowering *l, Ref function)
     return function.decl ? lower_instance(l, check_resolve(l->checker, function), NULL)->function : IR_NONE;
 }
 
+// A program may extend a cooperative vector to be differentiable, but to the IR its operations are opaque.
+static void refuse_differentiable_handles(Lowering *l, const Instance *instance)
+{
+    const Signature *signature = check_signature(l->checker, instance->ref);
+    for (uint32_t i = 0; i < signature->count; i++) {
+        const Parameter *parameter = &signature->parameters[i];
+        if (!parameter->no_diff && type_is_handle(parameter->type) &&
+            check_differential(l->checker, parameter->type))
+            lower_fail(l, instance->ref.decl->loc, CODE_UNSUPPORTED, "Kiln cannot differentiate a '%s'",
+                       type_text(l->checker, parameter->type));
+    }
+}
+
 static void add_function_rules(Lowering *l, const Instance *instance)
 {
     if (instance->ref.derivative)
@@ -35,6 +48,8 @@ static void add_function_rules(Lowering *l, const Instance *instance)
     l->builder.loc = instance->call;
     DerivativeRules rules = check_derivative_rules(l->checker, instance->ref);
     lower_stop_on_error(l);
+    if (rules.differentiable && !check_is_prelude(l->checker, instance->ref.decl))
+        refuse_differentiable_handles(l, instance);
     IrFunction *function = function_of(l, instance);
     function->custom_derivatives[IR_DERIVATIVE_FORWARD] = rule_function(l, rules.forward);
     function->custom_derivatives[IR_DERIVATIVE_BACKWARD] = rule_function(l, rules.backward);
