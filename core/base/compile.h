@@ -76,8 +76,9 @@ typedef struct Compile {
     const Options *options;
     const Dialect *dialect;
     VEC(SourceFile *) files;
-    VEC(Token) tokens; // every module's, then those of the prelude that were needed
-    Loc prelude_start; // the first token that is not the user's
+    VEC(Token) tokens;  // every module's, then those of the prelude that were needed
+    Loc prelude_start;  // the first token that is not the user's
+    Map template_names; // of the user's templates, in whichever scope
     VEC(Diagnostic) diagnostics;
     uint32_t error_count;
     Map reported;        // finds repeats

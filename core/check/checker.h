@@ -189,6 +189,7 @@ typedef enum Functor {
     FUNCTOR_SCALAR,
     FUNCTOR_RESHAPE,
     FUNCTOR_VECTOR,
+    FUNCTOR_APPLY, // a template, to a pack
     FUNCTOR_WIDTH,
     FUNCTOR_BITS,
     FUNCTOR_IS_FLOAT,
@@ -233,6 +234,7 @@ int64_t type_component_count(const Type *numeric);    // -1 if it is not known y
 bool type_is_opaque(const Type *type);                // a parameter or the like, known only by its bounds
 bool type_is_pack(const Type *type);
 bool type_mentions_each(const Type *type); // outside any expansion
+bool type_is_template(const Type *type);   // or a parameter that stands for one
 bool type_is_value(const Type *type);
 bool type_is_prelude(Checker *c, const Type *type, const char *name);
 uint32_t type_scalars(Checker *c, const Type *element); // the SCALARS_ that it may be; 0 if it is not numeric

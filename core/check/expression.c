@@ -12,7 +12,7 @@ static NameClass classify_found(const FoundVec *found)
         if (decl->kind == DECL_NAMESPACE)
             return NAME_NAMESPACE;
         if (is_type)
-            return decl->generics.count ? NAME_GENERIC_TYPE : NAME_TYPE;
+            return decl->generics.count || decl->flags & DECL_TEMPLATE ? NAME_GENERIC_TYPE : NAME_TYPE;
         is_generic |= decl->generics.count != 0;
     }
     return is_generic ? NAME_GENERIC_VALUE : found->count ? NAME_VALUE : NAME_UNKNOWN;

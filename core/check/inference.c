@@ -15,6 +15,9 @@ Inference inference_start(Checker *c, Ref partial)
 
 static bool argument_fits(const Decl *parameter, const Type *argument)
 {
+    if (argument->kind != TYPE_ERROR &&
+        type_is_template(argument) != ((parameter->flags & DECL_TEMPLATE) != 0))
+        return false;
     // In a template, T::member may be either.
     return argument->kind == TYPE_ERROR || argument->kind == TYPE_MEMBER ||
            (argument->kind == TYPE_PACK && !argument->arguments->count) ||

@@ -126,6 +126,16 @@ static Expr *expr_enum_case(Context *x, Ref ref, Loc loc)
     return expr;
 }
 
+// A parameter that stands for a template acts as the template's own name would.
+static Expr *expr_from_type(Context *x, const Type *type, Loc loc)
+{
+    if (type->kind != TYPE_TEMPLATE)
+        return expr_of_type(x, loc, type);
+    Lookup lookup = {0};
+    VEC_PUSH(x->c->arena, &lookup.found, (Found){.ref = {type->decl, type->arguments, 0}});
+    return expr_from_lookup(x, lookup, type->decl->name, NULL, loc);
+}
+
 Expr *expr_from_ref(Context *x, Ref ref, Expr *object, Loc loc)
 {
     Checker *c = x->c;
@@ -149,7 +159,7 @@ Expr *expr_from_ref(Context *x, Ref ref, Expr *object, Loc loc)
                                              : expr_global(x, ref, object, loc);
     case DECL_ENUM_CASE: return expr_enum_case(x, ref, loc);
     case DECL_GENERIC_VALUE: return expr_generic_value(x, ref, loc);
-    default: return expr_of_type(x, loc, ref_type(c, ref));
+    default: return expr_from_type(x, ref_type(c, ref), loc);
     }
 }
 

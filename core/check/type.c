@@ -278,6 +278,11 @@ bool type_mentions_each(const Type *type)
     return mentions;
 }
 
+bool type_is_template(const Type *type)
+{
+    return type->kind == TYPE_TEMPLATE || (type->kind == TYPE_PARAMETER && type->decl->flags & DECL_TEMPLATE);
+}
+
 bool type_is_value(const Type *type)
 {
     switch (type->kind) {

@@ -43,7 +43,8 @@ typedef enum TypeKind {
     TYPE_TUPLE,       // `element`, a pack
     TYPE_PACK,        // `arguments`. A value of this type is stored as a tuple is
     TYPE_STRING,
-    TYPE_NONE, // of `none` and `nullptr`, until they are converted
+    TYPE_NONE,     // of `none` and `nullptr`, until they are converted
+    TYPE_TEMPLATE, // a template as an argument: `decl`, with `arguments` for its parents
 
     // What substitution replaces:
     TYPE_PARAMETER, // `decl`, argument number `index`

@@ -135,6 +135,9 @@ Expr *expr_specialize(Context *x, Expr *generic, const TypeList *given, Loc loc)
     Checker *c = x->c;
     if (expr_is_poison(generic))
         return generic;
+    if (generic->kind == EXPR_TYPE && type_is_template(generic->type))
+        return expr_of_type(
+            x, loc, type_functor(c, FUNCTOR_APPLY, generic->type, type_pack(c, given->items, given->count)));
     if (generic->kind != EXPR_OVERLOADS || generic->overloads->given)
         return expr_error(x, loc, CODE_GENERIC_ARGUMENTS, "this is not generic, so it takes no <arguments>");
     const Overloads *overloads = generic->overloads;
@@ -182,7 +185,7 @@ const Type *expr_type_named(Context *x, Expr *expr)
     }
     if (expr->kind == EXPR_AGGREGATE && !expr->count)
         return expr->type;
-    if (expr->kind != EXPR_TYPE && !expr_is_poison(expr))
+    if ((expr->kind != EXPR_TYPE || type_is_template(expr->type)) && !expr_is_poison(expr))
         expr = expr_error(x, expr->loc, CODE_NOT_A_TYPE, "a type is needed here");
     return expr->type;
 }
@@ -196,9 +199,26 @@ const Type *check_type(Context *x, const Node *node)
     return expr_type_named(x, check_any(x, node));
 }
 
+// The template that is named, if it cannot do without arguments. Otherwise NULL.
+static const Type *template_named(Checker *c, const Expr *expr)
+{
+    if (expr->kind == EXPR_TYPE)
+        return type_is_template(expr->type) ? expr->type : NULL;
+    const Found *found =
+        expr->kind == EXPR_OVERLOADS && !expr->overloads->bare_type ? generic_data(expr->overloads) : NULL;
+    Decl *decl = found ? found->ref.decl : NULL;
+    if (!decl || c->dialect->is_slang || decl->kind == DECL_VARIABLE || !decl->generics.count ||
+        decl->generics.items[0]->value)
+        return NULL;
+    return type_intern(c, &(Type){.kind = TYPE_TEMPLATE, .decl = decl, .arguments = found->ref.arguments});
+}
+
 const Type *check_generic_argument(Context *x, const Node *node)
 {
     Expr *expr = check_any(x, node);
+    const Type *generic = template_named(x->c, expr);
+    if (generic)
+        return generic;
     if (expr->kind == EXPR_TYPE || expr->kind == EXPR_OVERLOADS || expr_is_poison(expr))
         return expr_type_named(x, expr);
     expr = expr_value(x, expr);

@@ -270,6 +270,13 @@ static const Type *texel_element(Checker *c, const Type *type)
     return is_texel ? type_member(c, type, name_of(c->compile->names, "Element")) : NULL;
 }
 
+static const Type *apply_template(Checker *c, const Type *generic, const Type *pack)
+{
+    Inference inference = inference_start(c, (Ref){generic->decl, generic->arguments, 0});
+    const TypeList *all = inference_give(&inference, pack->arguments) ? inference_finish(&inference) : NULL;
+    return all ? ref_type(c, (Ref){generic->decl, all, 0}) : c->error;
+}
+
 // NULL while the answer depends on a generic parameter.
 static const Type *apply_functor(Checker *c, Functor functor, const Type *first, const Type *second)
 {
@@ -281,6 +288,7 @@ static const Type *apply_functor(Checker *c, Functor functor, const Type *first,
         return type_is_opaque(first) && !type_scalars(c, first) ? NULL : type_reshape(c, first, second);
     case FUNCTOR_VECTOR:
         return second->symbolic ? NULL : is_value(second, 1) ? first : type_vector_of(c, first, second);
+    case FUNCTOR_APPLY: return first->kind == TYPE_TEMPLATE ? apply_template(c, first, second) : NULL;
     case FUNCTOR_SIZE:
     case FUNCTOR_ALIGNMENT: {
         Extent extent = natural_extent(c, first);

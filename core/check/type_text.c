@@ -106,6 +106,7 @@ static void write_type(Checker *c, Text *text, const Type *type)
         else
             write_ref(c, text, (Ref){type->decl, type->arguments, 0});
         break;
+    case TYPE_TEMPLATE: text_add(text, type->decl->name->text); break;
     case TYPE_CONJUNCTION: write_list(c, text, type->arguments->items, type->arguments->count, " & "); break;
     case TYPE_PACK: write_list(c, text, type->arguments->items, type->arguments->count, ", "); break;
     case TYPE_TUPLE: write_applied(c, text, "Tuple", &type->element, 1); break;

@@ -196,7 +196,7 @@ typedef enum DeclFlag {
     DECL_INTERNAL = 1 << 10,
     DECL_PRIVATE = 1 << 11,
     DECL_OVERRIDE = 1 << 12,
-    DECL_TEMPLATE = 1 << 13,    // its generics came from template<...>
+    DECL_TEMPLATE = 1 << 13,    // its generics came from template<...>; a parameter stands for a template
     DECL_SPECIALIZED = 1 << 14, // template<...> with `specialized` arguments after its name
     DECL_PACK = 1 << 15,        // each T
     DECL_SCOPED = 1 << 16,      // enum class

@@ -26,9 +26,16 @@ Loc scan_group(const Parser *p, Loc loc)
     return 0;
 }
 
-// When the list ends inside a `>>` or `>=`, the result is that token.
+static bool follows_template_name(const Parser *p, Loc loc)
+{
+    return kind_at(p, loc - 2) != TOKEN_DOT && kind_at(p, loc - 1) == TOKEN_IDENTIFIER &&
+           map_get(&p->compile->template_names, MAP_KEY(token_at(p, loc - 1)->text));
+}
+
+// When the list ends inside a `>>` or `>=`, the result is that token. Only a template's may hold a condition.
 Loc scan_angles(const Parser *p, Loc loc)
 {
+    Loc start = loc;
     int depth = 0;
     for (int steps = 0; loc && steps < LONGEST_ANGLES; steps++) {
         switch (kind_at(p, loc)) {
@@ -44,10 +51,13 @@ Loc scan_angles(const Parser *p, Loc loc)
         case TOKEN_RIGHT_BRACE:
         case TOKEN_RIGHT_PAREN:
         case TOKEN_RIGHT_BRACKET:
-        case TOKEN_ASSIGN:
+        case TOKEN_ASSIGN: return 0;
         case TOKEN_QUESTION:
         case TOKEN_AND:
-        case TOKEN_OR: return 0;
+        case TOKEN_OR:
+            if (!follows_template_name(p, start))
+                return 0;
+            break;
         default: break;
         }
         if (depth <= 0)
@@ -312,6 +322,8 @@ static bool follows_generic(const Parser *p, Loc loc)
     case TOKEN_SEMICOLON:
     case TOKEN_COLON:
     case TOKEN_QUESTION:
+    case TOKEN_AND:
+    case TOKEN_OR:
     case TOKEN_EQUAL:
     case TOKEN_NOT_EQUAL: return true;
     case TOKEN_GREATER:
@@ -334,7 +346,7 @@ bool at_generic_arguments(Parser *p, const Node *left)
     // f(v.x < a, b > (c))
     if (looks_like_swizzle(left) && has_comma(p, p->loc + 1, end))
         return is_type_class(classify_path(p, p->loc + 1));
-    return follows_generic(p, end);
+    return follows_generic(p, end) || (p->defers && follows_template_name(p, p->loc));
 }
 
 // Whether an argument that may be a type or a value must be read as a type.

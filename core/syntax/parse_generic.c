@@ -9,13 +9,17 @@ static bool accept_before_name(Parser *p, Keyword keyword)
     return followed_by(p, TOKEN_IDENTIFIER) && accept_keyword(p, keyword);
 }
 
-// [ 'typename' | 'class' | 'each' ] name [ ':' type ] [ '=' type ]
+// [ 'template' parameters ] [ 'typename' | 'class' | 'each' ] name [ ':' type ] [ '=' type ]
 // 'let' [ 'each' ] name [ ':' type ] [ '=' value ]
 // [ 'each' ] type name [ '=' value ]
 static void parse_generic_parameter(Parser *p, DeclVec *generics)
 {
-    if (at_keyword(p, KEYWORD_TEMPLATE))
-        parser_refuse(p, "a template parameter that is a template");
+    bool is_template = !p->is_slang && followed_by(p, TOKEN_LESS) && accept_keyword(p, KEYWORD_TEMPLATE);
+    if (is_template) {
+        compile_enter(p->compile, p->loc);
+        parse_generic_parameters(p, &(DeclVec){0});
+        compile_leave(p->compile);
+    }
     bool is_let = p->is_slang && accept_before_name(p, KEYWORD_LET);
     bool is_pack = p->is_slang && accept_before_name(p, KEYWORD_EACH);
     Loc after_type = scan_type(p, p->loc);
@@ -28,7 +32,7 @@ static void parse_generic_parameter(Parser *p, DeclVec *generics)
 
     Decl *parameter = parser_new_decl(p, is_let || type ? DECL_GENERIC_VALUE : DECL_GENERIC_TYPE,
                                       (Container){NULL, generics}, NULL);
-    parameter->flags |= is_pack ? DECL_PACK : 0;
+    parameter->flags |= is_pack ? DECL_PACK : is_template ? DECL_TEMPLATE : 0;
     parameter->type = type;
     if (at(p, TOKEN_IDENTIFIER) || p->is_slang)
         parameter->name = expect_name(p);
@@ -61,6 +65,8 @@ void parse_generic_parameters(Parser *p, DeclVec *generics)
 
 void parse_own_generics(Parser *p, Decl *decl)
 {
+    if (decl->flags & DECL_TEMPLATE && !p->is_slang)
+        map_put(p->compile->arena, &p->compile->template_names, MAP_KEY(decl->name), true);
     if (!at(p, TOKEN_LESS))
         return;
     if (decl->flags & DECL_TEMPLATE) {

@@ -15,6 +15,7 @@ void token_intern_keywords(NameTable *names)
         name->keyword = (uint16_t)keyword;
         spelling += name->length + 1;
     }
+    ((Name *)name_of(names, "__decltype"))->keyword = KEYWORD_DECLTYPE;
 }
 
 const char *token_kind_spelling(TokenKind kind)
