@@ -12,7 +12,8 @@ from pathlib import Path
 import chart
 import generate
 import permutations
-from measure import KILN, command_for, find_peers, mebibytes, middle_round, processor_seconds, seconds, write_files
+from compilers import KILN, command_for, find_peers, write_files
+from timing import mebibytes, middle_round, processor_seconds, seconds
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 Table = list[list[str]]

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import generate
+from compilers import KILN, command_for
 from harness import Daemon
-from measure import KILN, command_for, run_once
+from timing import run_once
 
 FILES = generate.layered(5000, used=20)
 WARM_UP, SAMPLE = 8, 20

@@ -1,31 +1,17 @@
 """Kiln beside llvm-spirv-19, one process for each translation, and how Kiln's cost grows."""
 
-import os
 import statistics
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import generate
 import tools
-
-
-def seconds(command):
-    start = time.perf_counter()
-    status = os.waitpid(os.posix_spawn(command[0], command, os.environ), 0)[1]
-    assert status == 0, command
-    return time.perf_counter() - start
+from timing import mebibytes, middle_round, processor_seconds, run_once
 
 
 def best(commands, runs):
     """The commands take turns, so that a busy moment costs each alike."""
-    return [min(times) for times in zip(*([seconds(command) for command in commands] for _ in range(runs)))]
-
-
-def peak_kibibytes(command):
-    """Through time(1): a child of this process would start with this process's peak."""
-    return int(subprocess.run(["time", "-f", "%M", *command], capture_output=True, check=True).stderr.split()[-1])
+    return [min(times) for times in zip(*([run_once(command)[0] for command in commands] for _ in range(runs)))]
 
 
 def commands(path, *flags):
@@ -62,8 +48,9 @@ def main():
         print("\n| From 10,000 to 100,000 instructions | Time | Memory |\n|---|---|---|")
         for title, suffix, flags in (("To SPIR-V", ".bc", []), ("To bitcode", ".spv", ["-r"])):
             pair = [commands(path.with_suffix(suffix), *flags)[0] for path in (short, long)]
-            times, peaks = best(pair, 15), [peak_kibibytes(command) for command in pair]
-            print(f"| {title} | {times[1] / times[0]:.1f} times | {peaks[1] / peaks[0]:.1f} times, to {peaks[1] / 1024:.0f} MiB |")
+            times = middle_round(lambda: processor_seconds(pair[0]), lambda: processor_seconds(pair[1]), 11)
+            peaks = [mebibytes(command) for command in pair]
+            print(f"| {title} | {times[1] / times[0]:.1f} times | {peaks[1] / peaks[0]:.1f} times, to {peaks[1]:.0f} MiB |")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ test-kernels: $(BUILD)/kiln
 	@cd tests/kernels && python3 -m unittest $(KERNELS)
 
 bench-kernels: $(BUILD)/kiln
-	@python3 tests/kernels/bench.py
+	@PYTHONPATH=tests/bench python3 tests/kernels/bench.py
 
 fuzz-kernel_bitcode fuzz-kernel_spirv: build/kernel-seeds
 build/kernel-seeds: $(wildcard tests/kernels/*/*.ll tests/kernels/*/*.cl)

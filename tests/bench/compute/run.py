@@ -22,7 +22,7 @@ sys.path += [str(HERE.parent), str(HERE.parents[1] / "runner")]
 
 from drivers import Vulkan
 from job import DRAW_DEFAULTS, Job, Resource, Shader, parse_size
-from measure import KILN, command_for, find_peers
+from compilers import KILN, command_for, find_peers
 from values import pack, parse_values
 
 PAGE = HERE.parents[2] / "docs/output.md"
