@@ -15,7 +15,7 @@ typedef struct Arena {
     char *next, *end;
     ArenaChunk *chunks;
     size_t reserved, limit;
-    bool expects_much;                // start with a huge page
+    bool expects_much;                // take huge pages from now on
     void (*exhausted)(void *context); // must not return
     void *context;
 } Arena;

@@ -6,12 +6,17 @@
 
 #include <stdlib.h>
 
+// A kernel of this many bytes touches few enough pages that clearing a huge one would cost more.
+enum { SMALL_KERNEL = 16 << 10 };
+
 static void read_kernel(KilnScan *scan)
 {
     scan->kernel = sources_open(&scan->sources, scan->request->inputs[0]);
     if (!scan->kernel)
         report_error(&scan->compile, 0, CODE_FILE_NOT_FOUND, "cannot find the input '%s'",
                      scan->request->inputs[0]);
+    else
+        scan->arena.expects_much = scan->kernel->bytes.size > SMALL_KERNEL;
 }
 
 static void scan_sources(KilnScan *scan)
@@ -26,6 +31,7 @@ static void scan_sources(KilnScan *scan)
         return;
     }
 
+    scan->arena.expects_much = true;
     bool is_slang = options->language == KILN_LANGUAGE_SLANG;
     scan->dialect =
         is_slang ? dialect_slang() : dialect_hlsl(options->hlsl_year, options->enable_16bit_types);
@@ -44,7 +50,6 @@ KilnScan *kiln_scan(KilnSession *session, const KilnRequest *request, const Kiln
     if (!scan)
         return NULL;
     session->scan_count++;
-    scan->arena.expects_much = true;
     scan->session = session;
     scan->request = request;
     scan->compile = (Compile){.arena = &scan->arena,
