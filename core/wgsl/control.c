@@ -36,6 +36,13 @@ static uint32_t bind_values(IrModule *module, IrRef first, IrOp op, IrRef source
     return index;
 }
 
+// A copy of an `if` whose condition has become known is a scope, and the switch's exits may cross it.
+static void note_scope(void *context, IrRef ref)
+{
+    Wgsl *w = context;
+    ((Control *)w->pass)->has_deep_exits |= ir_op(w->module, ref) == IR_SCOPE;
+}
+
 static void copy_next_case(Wgsl *w, IrRef jump, IrRef next)
 {
     IrModule *module = w->module;
@@ -44,9 +51,11 @@ static void copy_next_case(Wgsl *w, IrRef jump, IrRef next)
     for (IrRef each = ir_inst(module, next)->first; ir_op(module, each) == IR_PARAMETER;
          each = ir_inst(module, each)->next)
         ir_clone_map(&cloner, each, ir_operand(module, jump, index++));
-    ir_insert_at_end(&cloner.b, ir_inst(module, jump)->parent);
+    IrRef block = ir_inst(module, jump)->parent;
+    ir_insert_at_end(&cloner.b, block);
     ir_remove(module, jump);
     ir_clone_block(&cloner, next);
+    ir_walk(module, block, note_scope, w);
     ir_table_release(&cloner.copies);
     if (module->inst_count > ((Control *)w->pass)->instruction_limit)
         report_fatal(

@@ -196,6 +196,17 @@ static void write_declaration(Writer *writer, const char *keyword, IrRef ref)
     write_new_local_name(writer, ref);
 }
 
+static void write_break(Writer *writer, IrRef ref)
+{
+    IrModule *module = writer->module;
+    IrRef left = ir_owner(module, ref);
+    while (ir_op(module, left) == IR_IF)
+        left = ir_owner(module, left);
+    if (left != ir_operand(module, ref, 0))
+        report_internal(module->compile, ir_inst(module, ref)->loc, "a break leaves the wrong construct");
+    write_text(writer, "break");
+}
+
 static void write_simple_statement(Writer *writer, IrRef ref)
 {
     const IrInst *inst = ir_inst(writer->module, ref);
@@ -207,7 +218,7 @@ static void write_simple_statement(Writer *writer, IrRef ref)
         write_type(writer, inst->type->element);
         break;
     case IR_STORE: write_assignment(writer, ref); break;
-    case IR_EXIT: write_text(writer, "break"); break;
+    case IR_EXIT: write_break(writer, ref); break;
     case IR_CONTINUE: write_text(writer, "continue"); break;
     case IR_DISCARD: write_text(writer, "discard"); break;
     case IR_RETURN:
