@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Callable
 
 from expressions import Expressions
-from terms import (ARITHMETIC, BOOL, MASK, RECORD, RECORD_SIZE, RECORD_TEXT, UINT, Expression, Place, State, Type, Variable,
-                   componentwise, converted, joined)
+from terms import (ARITHMETIC, BOOL, COMPARISONS, MASK, RECORD, RECORD_SIZE, RECORD_TEXT, UINT, Expression, Place, State, Type,
+                   Variable, componentwise, converted, joined)
 
 # Each invocation has inputs and memory of its own, so one compile is checked along several paths.
 INVOCATIONS = 8
@@ -67,6 +67,10 @@ def store(state: State, variable: str, components: list[int], values: list[int])
         state[variable][index] = value
 
 
+def named(variable: Variable) -> Expression:
+    return Expression(variable.name, lambda state: state[variable.name])
+
+
 def traced(value: Expression) -> Statement:
     """Makes a uint observable."""
     return Statement([f"trace = trace * 31u + {value.text};"],
@@ -99,6 +103,7 @@ class Program(Expressions):
         self.loops = 0
         self.can_break = False
         self.calls_left = 0
+        self.flag: Variable | None = None
 
     def name(self, prefix: str) -> str:
         self.names += 1
@@ -176,8 +181,7 @@ class Program(Expressions):
         statements = [self.declare(each) for each in vectors]
         for _ in range(self.rng.randint(2, 5)):
             place, source = self.place(self.rng.choice(vectors[:2])), self.rng.choice(vectors)
-            whole = Expression(source.name, lambda state, name=source.name: state[name])
-            statements.append(stored(place, "=", self.swizzled(whole, source.type, place.type.width)))
+            statements.append(stored(place, "=", self.swizzled(named(source), source.type, place.type.width)))
         return sequence(statements + [self.observe(self.place(each)) for each in vectors[:2]])
 
     def record(self, _: int) -> Statement:
@@ -202,8 +206,14 @@ class Program(Expressions):
         if not may_be_part or not kind or parameter.length or self.rng.random() < 0.5:
             return self.declare(variable), Place(variable.name, kind, variable.name, lambda state: list(range(len(state[variable.name]))))
         variable = replace(variable, type=Type(kind.scalar, self.rng.randint(kind.width, 4)), length=self.rng.choice([0, 2]))
-        statement = self.declare(variable)
-        return statement, next(place for place in iter(lambda: self.place(variable), None) if place.type == kind)
+        statement, scope = self.declare(variable), self.scope
+        place = next(place for place in iter(lambda: self.place(variable), None) if place.type == kind)
+        # dxc evaluates the index of a swizzled element again after the call, so the call must not be able to change it.
+        if "]." in place.text:
+            self.scope = [each for each in scope if not each.is_writable]
+            place = next(place for place in iter(lambda: self.place(variable), None) if place.type == kind)
+        self.scope = scope
+        return statement, place
 
     def call(self, depth: int) -> Statement:
         if not self.functions or not self.calls_left:
@@ -278,10 +288,11 @@ class Program(Expressions):
         return Statement([f"const uint {counter}_end = {bound.text};", *lines], execute)
 
     def switch(self, depth: int) -> Statement:
-        selector = self.value(UINT, 1)
+        selector = named(self.flag) if self.flag and self.rng.random() < 0.5 else self.value(UINT, 1)
         labels = self.rng.sample([0, 1, 2, 3, 4, "default"], self.rng.randint(1, 4))
         could_break, self.can_break = self.can_break, True
-        arms = [(label, self.block(depth), self.rng.random() < 0.25 and label != labels[-1]) for label in labels]
+        arms = [(label, self.block(depth, may_jump=self.rng.random() < 0.3),
+                 self.rng.random() < (0.65 if self.flag else 0.25) and label != labels[-1]) for label in labels]
         self.can_break = could_break
 
         def execute(state: State) -> Exit:
@@ -298,9 +309,38 @@ class Program(Expressions):
             lines += ["default:" if label == "default" else f"case {label}:", *braced(body), *["break;"] * (not falls_through)]
         return Statement([f"switch ({selector.text} % 5u)", "{", *lines, "}"], execute)
 
+    def set_flag(self, _: int) -> Statement:
+        value = self.index(3, 1)
+        return assigned(self.flag, self.flag.name, Expression(f"{value.text}u", value.evaluate))
+
+    def test_flag(self, depth: int) -> Statement:
+        symbol = self.rng.choice(["==", "==", "!=", "<"])
+        test = componentwise(f"({{}} {symbol} {{}}u)", UINT, COMPARISONS[symbol], named(self.flag), self.index(3, 1))
+        jump = self.jump() if self.rng.random() < 0.7 else None
+        if jump and self.rng.random() < 0.3:
+            jump = guarded(self.value(BOOL, 1), jump)
+        body = [self.block(depth)] if not jump or self.rng.random() < 0.5 else []
+        return guarded(test, sequence(body + [jump] * bool(jump)))
+
+    def state_machine(self, depth: int) -> Statement:
+        """Control flow that sets and tests one variable, whose value a compiler knows along some paths only."""
+        flag, value = Variable(self.name("k"), UINT), self.index(3, 0.2)
+        start = assigned(flag, flag.declaration(), value)
+        self.scope.append(flag)
+        self.flag = flag
+        body = self.rng.choice([self.switch] * 3 + [self.loop] * 2 + [self.branch])(max(depth, 1))
+        end = self.test_flag(0)
+        self.flag = None
+        return sequence([start, body, end, traced(named(flag))])
+
     def statements(self, depth: int, count: int) -> list[Statement]:
         simple = [self.declaration, self.assignment, self.assignment, self.assignment, self.record, self.call] * 3
         nested = ([self.branch] * 5 + [self.loop] * 3 + [self.switch] * 2) * (depth > 0)
+        if self.flag:
+            simple = simple[:6] + [self.record] * 2 + [self.set_flag] * 7 + [self.test_flag] * 7 * (depth >= 0)
+            nested = [self.branch, self.loop, self.switch, self.switch] * (depth > 0)
+        else:
+            nested += [self.state_machine] * 2 * (depth > 0)
         return [self.rng.choice(simple + nested + [self.atomic, self.shuffle] * (self.rng.random() < 0.6))(depth - 1) for _ in range(count)]
 
     def block(self, depth: int, may_jump: bool = False) -> Statement:
@@ -319,8 +359,7 @@ class Program(Expressions):
         statements = []
         for variable in (variable for direction, variable in parameters if direction == "out "):
             first = replace(variable, name=self.name("v"))
-            value = Expression(first.name, lambda state, name=first.name: state[name])
-            statements += [self.declare(first), assigned(variable, variable.name, value)]
+            statements += [self.declare(first), assigned(variable, variable.name, named(first))]
             self.scope.append(variable)
         statements += self.statements(self.rng.randint(1, 3), self.rng.randint(1, 3))
         value = self.value(self.result, 2)
