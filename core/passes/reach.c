@@ -30,10 +30,23 @@ static void push_operands(void *context, IrRef ref)
     const IrInst *inst = ir_inst(reach->module, ref);
     if (ir_op_traits(inst->op) & IR_TRAIT_EACH)
         return;
-    for (uint32_t i = inst->count; i-- > 0;) {
+    for (uint32_t i = 0; i < inst->count; i++) {
         IrRef operand = ir_operand(reach->module, ref, i);
         if (ir_op(reach->module, operand) == IR_GLOBAL || ir_op(reach->module, operand) == IR_FUNCTION)
             push(reach, operand, inst->loc);
+    }
+}
+
+// The first that is named ends on top. Bodies lie in memory in that order, and passes take them as found.
+static void push_named(Reach *reach, IrRef body)
+{
+    uint32_t low = reach->stack.count;
+    ir_walk(reach->module, body, push_operands, reach);
+    IrRef *items = reach->stack.items;
+    for (uint32_t high = reach->stack.count; low + 1 < high; low++, high--) {
+        IrRef kept = items[low];
+        items[low] = items[high - 1];
+        items[high - 1] = kept;
     }
 }
 
@@ -51,7 +64,7 @@ void reach_from(Reach *reach, IrRef root)
         if (state != UNSEEN)
             reach->stack.count--;
         else if (inst->op == IR_FUNCTION)
-            ir_walk(module, inst->function->body, push_operands, reach);
+            push_named(reach, inst->function->body);
         else if (ir_op(module, inst->global->initializer) == IR_FUNCTION &&
                  ir_table_get(&reach->states, inst->global->initializer) == UNSEEN)
             push(reach, inst->global->initializer, inst->loc);
