@@ -26,7 +26,7 @@ typedef struct AnnotationValue {
     int64_t integer;
     double real;
     const Name *text;
-    struct Expr *expression; // checked
+    struct Expr *expression; // checked; gone after lowering, which the annotation itself outlives
     uint32_t value;          // its IrRef, set by lowering in its own copy
 } AnnotationValue;
 

@@ -1,5 +1,5 @@
-// Bump allocation. Nothing is freed alone: a compile's memory goes all at once, so an
-// exhausted limit can unwind from any depth without leaking.
+// Bump allocation. A compile's memory goes all at once, so an exhausted limit can unwind from any depth
+// without leaking. Giving some back earlier is optional: it spares the system the clearing of new pages.
 
 #ifndef KILN_BASE_ARENA_H
 #define KILN_BASE_ARENA_H
@@ -10,10 +10,15 @@
 
 typedef struct ArenaChunk ArenaChunk;
 
+enum { ARENA_SPARE_CLASSES = 16 };
+
 // A zeroed Arena is ready to use, has no limit, and aborts when the system has no memory.
 typedef struct Arena {
     char *next, *end;
+    char *fresh, *fresh_end; // what is left of a chunk beyond those
     ArenaChunk *chunks;
+    ArenaChunk *spare[ARENA_SPARE_CLASSES]; // given back, by powers of two
+    struct Arena *parent;                   // if set, chunks come from it, and arena_free gives them back
     size_t reserved, limit;
     bool expects_much;                // take huge pages from now on
     void (*exhausted)(void *context); // must not return
@@ -22,6 +27,9 @@ typedef struct Arena {
 
 void *arena_alloc_slow(Arena *arena, size_t size);
 void arena_free(Arena *arena);
+
+// For memory from this arena that nothing points to any more.
+void arena_give_back(Arena *arena, void *memory, size_t size);
 
 // Zeroed memory, aligned to 8 bytes. Never NULL.
 static inline void *arena_alloc(Arena *arena, size_t size)

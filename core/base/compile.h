@@ -72,6 +72,7 @@ typedef struct Dialect Dialect;
 
 typedef struct Compile {
     Arena *arena;
+    Arena *trees; // for the syntax and checked trees, which end with lowering
     NameTable *names;
     const Options *options;
     const Dialect *dialect;

@@ -11,6 +11,8 @@ static void map_grow(Arena *arena, Map *map)
     for (uint32_t i = 0; map->slots && i <= map->capacity; i++)
         if (map->slots[i].value)
             *map_slot(&grown, map->slots[i].key) = map->slots[i];
+    if (map->slots)
+        arena_give_back(arena, map->slots, (map->capacity + 1) * sizeof(MapSlot));
     *map = grown;
 }
 
@@ -59,6 +61,7 @@ static void bytes_map_grow(Arena *arena, BytesMap *map)
         if (slot.entry)
             *bytes_map_slot(&grown, slot.entry->key, slot.size, slot.hash) = slot;
     }
+    arena_give_back(arena, map->slots, map->capacity * sizeof(BytesMapSlot));
     *map = grown;
 }
 

@@ -1,5 +1,5 @@
 // Hash tables in an arena. A zeroed one is empty. Neither can be iterated, so no output
-// can depend on an address.
+// can depend on an address. Growing gives the old slots back, so a table has one arena and is never copied.
 
 #ifndef KILN_BASE_MAP_H
 #define KILN_BASE_MAP_H

@@ -25,6 +25,8 @@ static void name_table_grow(NameTable *table)
     for (uint32_t i = 0; i < table->capacity; i++)
         if (table->hashes[i])
             place_name(&grown, table->slots[i], table->hashes[i]);
+    arena_give_back(&table->arena, table->hashes, table->capacity * sizeof(uint32_t));
+    arena_give_back(&table->arena, (void *)table->slots, table->capacity * sizeof(Name *));
     table->hashes = grown.hashes;
     table->slots = grown.slots;
     table->capacity = grown.capacity;

@@ -149,14 +149,14 @@ static Annotation *annotate_one(Context *x, const Modifier *modifier)
         }
     }
 
-    Annotation *annotation = ARENA_NEW(c->arena, Annotation);
+    Annotation *annotation = ARENA_NEW(c->compile->arena, Annotation);
     *annotation = (Annotation){.name = known ? name_of(c->compile->names, known->name) : modifier->name,
                                .loc = modifier->loc,
                                .user_defined = user != NULL};
     if ((known && known->arguments[0] == '-') || (is_internal && !x->in_prelude))
         return annotation;
     annotation->count = modifier->arguments.count;
-    annotation->values = ARENA_ARRAY(c->arena, AnnotationValue, annotation->count);
+    annotation->values = ARENA_ARRAY(c->compile->arena, AnnotationValue, annotation->count);
     for (uint32_t i = 0; i < annotation->count; i++)
         annotation->values[i] = evaluate_argument(x, modifier->arguments.items[i], is_internal);
     if (known)
@@ -185,7 +185,7 @@ const Annotation *annotate(Context *x, const Modifier *modifiers)
 
 static Annotation **append_word(Context *x, Annotation **link, const char *word)
 {
-    *link = ARENA_NEW(x->c->arena, Annotation);
+    *link = ARENA_NEW(x->c->compile->arena, Annotation);
     **link = (Annotation){.name = name_of(x->c->compile->names, word), .loc = x->decl->loc};
     return &(*link)->next;
 }

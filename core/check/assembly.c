@@ -25,6 +25,7 @@ Expr *check_assembly(Context *x, const Node *node)
 {
     Expr *expr =
         expr_leaf(x, EXPR_ASSEMBLY, node->loc, node->left ? check_type(x, node->left) : x->c->void_type);
+    body_keep_syntax(x);
     const Type *previous = NULL;
     const Node *result = NULL;
     VEC_EACH (each, &node->items) {

@@ -60,6 +60,12 @@ Body *body_start(Context *x, Function *function, const Signature *signature, Loc
     return body;
 }
 
+void body_keep_syntax(Context *x)
+{
+    if (x->function)
+        x->function->keeps_syntax = true;
+}
+
 // A constructor builds its value in a variable, which starts with the members' own initializers.
 static void start_constructor(Context *x, Stmt *block)
 {
@@ -86,7 +92,8 @@ static const Body *read_body(Checker *c, Ref ref)
         start_constructor(&x, body->block);
 
     NameOracle oracle = name_oracle(&x);
-    const Node *block = parse_body(c->compile, decl->body, &oracle);
+    Arena syntax = {.parent = c->compile->arena};
+    const Node *block = parse_body(c->compile, &syntax, decl->body, &oracle);
     function.depth += decl_is_slang(c, decl); // only Slang lets a variable hide a parameter
     check_statements(&x, block->items.items, block->items.count, &body->block->statements);
     Loc end = decl->body.end - 1;
@@ -96,6 +103,8 @@ static const Body *read_body(Checker *c, Ref ref)
     if (!x.in_prelude)
         rules_check_body(&x, body);
     context_leave(&x);
+    if (!function.keeps_syntax)
+        arena_free(&syntax);
     return body;
 }
 

@@ -22,7 +22,7 @@ struct Function {
     uint32_t repetitions; // by `$for`
     const Type *result;   // NULL while a lambda's is not known
     const Type *throws;
-    bool is_constructor, returns_place, in_defer, in_try;
+    bool is_constructor, returns_place, in_defer, in_try, keeps_syntax;
     Map names; // Name -> Local
     uint32_t depth;
     Target *targets;
@@ -215,6 +215,8 @@ Local *local_declare(Context *x, const Name *name, Loc loc);
 const Local *local_scope_open(Context *x);
 void local_scope_close(Context *x, const Local *mark);
 Expr *variable_initializer(Context *x, const Decl *decl, const Type **type);
+// A body's syntax tree is freed once it is checked, unless what will still point into it calls this.
+void body_keep_syntax(Context *x);
 Body *body_start(Context *x, Function *function, const Signature *signature, Loc loc);
 const Signature *signature_read(Context *x, Decl *decl);
 Expr *check_lambda(Context *x, const Node *node);

@@ -36,6 +36,7 @@ static void conform(Checker *c, Decl *closure, const Signature *signature, const
 Expr *check_lambda(Context *x, const Node *node)
 {
     Checker *c = x->c;
+    body_keep_syntax(x);
     Decl *method = arena_copy(c->arena, node->decl, sizeof *method);
     Decl *closure = closure_new(x, method, node->loc);
     Signature *generic = (Signature *)check_signature(c, ref_identity(c, method));

@@ -80,6 +80,7 @@ static const Type *written_type(Context *x, const Decl *decl)
 // Declares something that lives outside the function, but is named only inside it.
 static void adopt(Context *x, Decl *decl)
 {
+    body_keep_syntax(x);
     decl->parent = x->decl;
     local_declare(x, decl->name, decl->loc)->decl = decl;
     symbol_of(x->c, decl)->locals = x->locals;
@@ -165,10 +166,9 @@ static bool mentions(const Expr *expr, const Variable *variable)
 static Variable *declare_variable(Context *x, Decl *decl, const Type *type)
 {
     Variable *variable = variable_new(x, decl->name, type, decl->loc);
-    variable->decl = decl;
     variable->annotations = decl->modifiers ? annotate(x, decl->modifiers) : NULL;
     variable->is_mutable = !(decl->flags & DECL_CONST);
-    variable->no_diff = decl_is_no_diff(decl);
+    variable->no_diff = variable->is_detached = decl_is_no_diff(decl);
     local_declare(x, decl->name, decl->loc)->variable = variable;
     return variable;
 }
@@ -207,6 +207,7 @@ static void check_variable(Context *x, Decl *decl, StmtVec *into)
 
 static void declare_using(Context *x, Decl *decl)
 {
+    body_keep_syntax(x);
     decl->parent = x->decl;
     symbol_of(x->c, decl)->locals = x->locals;
     Local *local = ARENA_NEW(x->c->arena, Local);

@@ -5,9 +5,9 @@
 
 static Checker *checker_new(Compile *compile)
 {
-    Checker *c = ARENA_NEW(compile->arena, Checker);
+    Checker *c = ARENA_NEW(compile->trees, Checker);
     c->compile = compile;
-    c->arena = compile->arena;
+    c->arena = compile->trees;
     c->options = compile->options;
     c->dialect = compile->dialect;
 #define X(field, text) c->names.field = name_of(compile->names, text);

@@ -29,8 +29,9 @@ typedef struct Variable {
     bool is_mutable;
     bool is_written; // after its initializer. If not, its value can stand in for it
     bool no_diff;
-    Decl *decl;     // or NULL
-    Expr *constant; // the initializer of an immutable one
+    bool is_detached; // a local that is no_diff
+    Decl *decl;       // of a parameter, or NULL
+    Expr *constant;   // the initializer of an immutable one
 } Variable;
 
 typedef enum ExprKind {

@@ -18,7 +18,7 @@ struct KilnSession {
 struct KilnScan {
     KilnSession *session;
     const KilnRequest *request;
-    Arena arena;
+    Arena arena, trees;
     Options options;
     Dialect dialect;
     Compile compile;

@@ -39,6 +39,7 @@ static void check_and_lower(KilnScan *scan, BodyOrder order)
     if (order == BODIES_POSTPONED)
         check_postponed(program->checker, scan->sources.kept);
     stop_after_errors(compile);
+    arena_free(&scan->trees);
     scan->is_lowered = true;
 }
 

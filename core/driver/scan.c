@@ -52,7 +52,9 @@ KilnScan *kiln_scan(KilnSession *session, const KilnRequest *request, const Kiln
     session->scan_count++;
     scan->session = session;
     scan->request = request;
+    scan->trees.parent = &scan->arena;
     scan->compile = (Compile){.arena = &scan->arena,
+                              .trees = &scan->trees,
                               .names = &session->names,
                               .options = &scan->options,
                               .dialect = &scan->dialect};

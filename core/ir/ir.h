@@ -372,6 +372,7 @@ typedef struct IrSet {
 IrRef ir_set_find(const IrModule *module, const IrSet *set, const IrInst *pattern); // or IR_NONE
 // Where the set keeps the pattern's equal. If that is IR_NONE, the caller must put one there.
 IrRef *ir_set_place(IrModule *module, IrSet *set, const IrInst *pattern);
+void ir_set_release(IrModule *module, IrSet *set);
 
 // Constants are interned.
 IrRef ir_intern(IrModule *module, const IrInst *pattern); // by its op, type, bits and operands

@@ -68,10 +68,12 @@ static IrRef *allocate_operands(IrModule *module, uint32_t count)
     return ARENA_ARRAY(module->arena, IrRef, capacity);
 }
 
-// Pages come in ever longer runs, so that fetching ahead seldom leaves one.
+// Pages come in runs: long, so that fetching ahead seldom leaves one, but short enough to reuse memory.
 static void add_pages(IrModule *module)
 {
+    enum { LONGEST_RUN = 63 };
     size_t count = module->pages.count / 4 + 1, slots = (size_t)1 << IR_PAGE_BITS;
+    count = count < LONGEST_RUN ? count : LONGEST_RUN;
     char *memory = arena_alloc(module->arena, (count * slots + 1) * sizeof(IrSlot));
     IrSlot *first = (IrSlot *)(memory + -(uintptr_t)memory % sizeof(IrSlot));
     for (size_t i = 0; i < count; i++)

@@ -75,6 +75,12 @@ static IrSetSlot *find_slot(const IrModule *module, const IrSet *set, const IrIn
     }
 }
 
+void ir_set_release(IrModule *module, IrSet *set)
+{
+    arena_give_back(module->arena, set->slots, set->capacity * sizeof(IrSetSlot));
+    *set = (IrSet){0};
+}
+
 static void grow_set(IrModule *module, IrSet *set)
 {
     IrSet grown = {.count = set->count, .capacity = set->capacity ? set->capacity * 2 : 128};
@@ -82,6 +88,7 @@ static void grow_set(IrModule *module, IrSet *set)
     for (uint32_t i = 0; i < set->capacity; i++)
         if (set->slots[i].ref)
             *find_slot(module, &grown, NULL, set->slots[i].hash) = set->slots[i];
+    ir_set_release(module, set);
     *set = grown;
 }
 

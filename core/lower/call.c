@@ -8,7 +8,7 @@ enum { FEW_ARGUMENTS = 8 };
 Call lower_call_operands(Lowering *l, const Expr *expr, Ref callee, const Signature *signature)
 {
     Call call = {.callee = callee, .count = signature->count};
-    call.arguments = ARENA_ARRAY(l->arena, Place, call.count);
+    call.arguments = ARENA_ARRAY(l->compile->trees, Place, call.count);
     if (expr->count > call.count) {
         call.receiver = lower_exact(l, expr->operands[call.count]);
         call.receiver_type = lower_concrete(l, expr->operands[call.count]->type);
@@ -168,7 +168,7 @@ static Place emit_call(Lowering *l, IrRef function, const Signature *signature, 
 
 Place lower_call_dispatcher(Lowering *l, IrRef function, const Signature *signature, const Call *call)
 {
-    Place *passed = ARENA_ARRAY(l->arena, Place, signature->count);
+    Place *passed = ARENA_ARRAY(l->compile->trees, Place, signature->count);
     for (uint32_t i = 0; i < signature->count; i++)
         passed[i] = prepare_argument(l, call, i, &signature->parameters[i], signature->parameters[i].type);
     return emit_call(l, function, signature, passed, call->receiver.ref);
@@ -200,7 +200,7 @@ Place lower_direct_call(Lowering *l, const Call *call)
     Place few_places[FEW_ARGUMENTS];
     const Type *few_types[FEW_ARGUMENTS];
     bool are_few = call->count <= FEW_ARGUMENTS, is_specialized = false;
-    Place *passed = are_few ? few_places : ARENA_ARRAY(l->arena, Place, call->count);
+    Place *passed = are_few ? few_places : ARENA_ARRAY(l->compile->trees, Place, call->count);
     const Type **types = are_few ? few_types : ARENA_ARRAY(l->arena, const Type *, call->count);
     for (uint32_t i = 0; i < call->count; i++) {
         const Parameter *parameter = &signature->parameters[i];

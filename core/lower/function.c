@@ -15,8 +15,8 @@ void lower_bind(Lowering *l, const Variable *variable, Place place)
 {
     Place *known = map_get_pointer(&l->variables, variable_key(l, variable));
     if (!known) {
-        known = ARENA_NEW(l->arena, Place);
-        map_put_pointer(l->arena, &l->variables, variable_key(l, variable), known);
+        known = ARENA_NEW(l->compile->trees, Place);
+        map_put_pointer(l->compile->trees, &l->variables, variable_key(l, variable), known);
     }
     *known = place;
 }
@@ -30,8 +30,7 @@ void lower_declare(Lowering *l, const Variable *variable, Value initial)
 {
     const Type *type = lower_concrete(l, variable->type);
     bool is_precise = variable->annotations && annotation_find(variable->annotations, "precise");
-    bool is_detached = variable->no_diff && variable->decl && variable->decl->kind != DECL_PARAMETER;
-    if (initial.ref && is_detached)
+    if (initial.ref && variable->is_detached)
         initial.ref = ir_unary(&l->builder, IR_DETACH, initial.ref);
     if (initial.ref && !variable->is_written && !is_precise &&
         !lower_needs_place(lower_type(l, initial.type))) {
@@ -45,7 +44,7 @@ void lower_declare(Lowering *l, const Variable *variable, Value initial)
         type = initial.type;
     const IrType *content = lower_type(l, type);
     IrRef local = ir_local(&l->builder, content, l->frame->in_prelude ? NULL : variable->name);
-    if (is_detached)
+    if (variable->is_detached)
         ir_inst(l->module, local)->flags |= IR_FLAG_NO_DIFF;
     if (is_precise)
         ir_add_flags(l->module, local, IR_FLAG_PRECISE);

@@ -7,7 +7,8 @@
 
 static Place derive(Lowering *l, PlaceKind kind, Place parent, const Type *type)
 {
-    return (Place){.kind = kind, .type = type, .parent = arena_copy(l->arena, &parent, sizeof parent)};
+    return (Place){
+        .kind = kind, .type = type, .parent = arena_copy(l->compile->trees, &parent, sizeof parent)};
 }
 
 static bool is_read_only(Lowering *l, IrRef place)
@@ -201,7 +202,7 @@ static Place call_accessor(Lowering *l, const Call *accessor, AccessorKind kind,
         lower_fail(l, 0, CODE_NOT_ADDRESSABLE, "'%s' cannot be %s", accessor->callee.decl->name->text,
                    value ? "written" : "read");
     if (value) {
-        call.arguments = ARENA_ARRAY(l->arena, Place, call.count + 1);
+        call.arguments = ARENA_ARRAY(l->compile->trees, Place, call.count + 1);
         for (uint32_t i = 0; i < call.count; i++)
             call.arguments[i] = accessor->arguments[i];
         call.arguments[call.count++] = place_of_value(value->ref, value->type);
@@ -214,7 +215,7 @@ Place place_of_accessor(Lowering *l, Call call, const Type *type)
     if (!has_accessor(&call, ACCESSOR_GET) && has_accessor(&call, ACCESSOR_REF))
         return call_accessor(l, &call, ACCESSOR_REF, NULL);
     return (Place){
-        .kind = PLACE_ACCESSOR, .type = type, .accessor = arena_copy(l->arena, &call, sizeof call)};
+        .kind = PLACE_ACCESSOR, .type = type, .accessor = arena_copy(l->compile->trees, &call, sizeof call)};
 }
 
 static IrRef read_swizzle(Lowering *l, const Place *swizzle)

@@ -6,12 +6,15 @@
 
 // How many stores a load looks past, so that the pass stays linear.
 enum { STORE_LIMIT = 16 };
+enum { LISTED_USERS = 4 };
 
 typedef struct Numbering {
     IrModule *module;
-    IrTable open;        // blocks around the instruction in hand
-    IrTable first_users; // from a value to the first pure instruction whose newest operand it is
-    IrSet others;        // the later ones
+    IrTable open; // blocks around the instruction in hand
+
+    // For each value, a list of the first few pure instructions whose newest operand it is.
+    IrTable latest_users, earlier_users;
+    IrSet others; // the later ones
 
     // What a place holds is known if nothing may have changed it since it was last seen.
     IrTable last_access; // of a place: a load or store
@@ -34,7 +37,7 @@ static void reuse(Numbering *n, IrRef ref, IrRef value)
     ir_replace(n->module, ref, value);
 }
 
-// Most values have one user, so most instructions are settled by a look at their newest operand, which is
+// Most values have few users, so most instructions are settled among those of their newest operand, which are
 // near them in memory. Only the others go to the hash table.
 static void number(Numbering *n, IrRef ref)
 {
@@ -43,9 +46,9 @@ static void number(Numbering *n, IrRef ref)
     IrRef newest = IR_NONE;
     for (uint32_t i = 0; i < inst->count; i++)
         newest = ir_operand(module, ref, i) > newest ? inst->operands[i] : newest;
-    IrRef first = ir_table_get(&n->first_users, newest);
-    if (!first) {
-        ir_table_set(&n->first_users, newest, ref);
+    IrRef latest = ir_table_get(&n->latest_users, newest);
+    if (!latest) {
+        ir_table_set(&n->latest_users, newest, ref);
         return;
     }
 
@@ -53,16 +56,25 @@ static void number(Numbering *n, IrRef ref)
     bool commutes = ir_op_traits(inst->op) & IR_TRAIT_COMMUTES;
     IrRef swapped[] = {commutes ? inst->operands[1] : IR_NONE, commutes ? inst->operands[0] : IR_NONE};
     forms[1].operands = swapped;
+    uint32_t listed = 0;
     for (int i = 0; i <= commutes; i++) {
-        IrRef known = ir_inst_equal(ir_inst(module, first), &forms[i]) && is_in_scope(n, first)
-                          ? first
-                          : ir_set_find(module, &n->others, &forms[i]);
+        IrRef known = latest;
+        for (listed = 0;
+             known && !(ir_inst_equal(ir_inst(module, known), &forms[i]) && is_in_scope(n, known)); listed++)
+            known = ir_table_get(&n->earlier_users, known);
+        if (listed == LISTED_USERS)
+            known = ir_set_find(module, &n->others, &forms[i]);
         if (known && is_in_scope(n, known)) {
             reuse(n, ref, known);
             return;
         }
     }
-    *ir_set_place(module, &n->others, inst) = ref;
+    if (listed == LISTED_USERS) {
+        *ir_set_place(module, &n->others, inst) = ref;
+    } else {
+        ir_table_set(&n->earlier_users, ref, latest);
+        ir_table_set(&n->latest_users, newest, ref);
+    }
 }
 
 // Whether no other variable can name the same memory.
@@ -212,14 +224,17 @@ void pass_number_values(IrModule *module)
     IrTable empty = {.module = module};
     Numbering n = {.module = module,
                    .open = empty,
-                   .first_users = empty,
+                   .latest_users = empty,
+                   .earlier_users = empty,
                    .last_access = empty,
                    .times = empty,
                    .stores = empty};
     VEC_EACH (function, &module->functions)
         visit_block(&n, ir_body(module, *function));
     ir_table_release(&n.open);
-    ir_table_release(&n.first_users);
+    ir_table_release(&n.latest_users);
+    ir_table_release(&n.earlier_users);
+    ir_set_release(module, &n.others);
     ir_table_release(&n.last_access);
     ir_table_release(&n.times);
     ir_table_release(&n.stores);

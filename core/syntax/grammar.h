@@ -17,6 +17,7 @@ typedef struct ShadowedName {
 
 typedef struct Parser {
     Compile *compile;
+    Arena *arena;
     const Token *tokens;
     Loc loc, end;
     Token token; // the one at `loc`, or what is left of a `>>` there
@@ -42,7 +43,7 @@ typedef struct Container {
     DeclVec *decls;
 } Container;
 
-#define PARSER_PUSH(p, vec, item) VEC_PUSH((p)->compile->arena, vec, item)
+#define PARSER_PUSH(p, vec, item) VEC_PUSH((p)->arena, vec, item)
 
 static inline const Token *token_at(const Parser *p, Loc loc)
 {

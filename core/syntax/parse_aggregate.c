@@ -53,7 +53,7 @@ static void parse_aggregate_name(Parser *p, Decl *decl)
         decl->name = expect_name(p);
         return;
     }
-    decl->name = parser_name(p, arena_printf(p->compile->arena, "<anonymous %u>", p->loc));
+    decl->name = parser_name(p, arena_printf(p->arena, "<anonymous %u>", p->loc));
     if (decl->kind == DECL_ENUM && p->is_slang)
         modifier_add(p, &decl->modifiers, parser_name(p, "UnscopedEnum"))->is_attribute = true;
 }

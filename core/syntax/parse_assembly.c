@@ -92,7 +92,7 @@ static Node *parse_operand(Parser *p)
     item->name = p->token.text;
     advance(p);
     if (item->item == ASSEMBLY_WORD && at(p, TOKEN_LEFT_PAREN))
-        parser_refuse(p, arena_printf(p->compile->arena, "the operand '%s(...)'", item->name->text));
+        parser_refuse(p, arena_printf(p->arena, "the operand '%s(...)'", item->name->text));
     return item;
 }
 

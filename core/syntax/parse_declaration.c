@@ -57,8 +57,7 @@ static void parse_declared_name(Parser *p, Decl *decl)
     }
     decl->loc = p->loc;
     bool is_padding = at(p, TOKEN_COLON) && followed_by(p, TOKEN_NUMBER) && !p->is_slang; // int : 8;
-    decl->name =
-        is_padding ? parser_name(p, arena_printf(p->compile->arena, "<padding %u>", p->loc)) : parse_name(p);
+    decl->name = is_padding ? parser_name(p, arena_printf(p->arena, "<padding %u>", p->loc)) : parse_name(p);
     parse_own_generics(p, decl);
 }
 

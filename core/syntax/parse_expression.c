@@ -99,7 +99,7 @@ const Name *parse_name(Parser *p)
     if (!is_pair && !row.binary && !row.prefix && !row.assignment && kind != TOKEN_ASSIGN &&
         kind != TOKEN_ARROW)
         return expect_name(p);
-    Text name = {.arena = p->compile->arena};
+    Text name = {.arena = p->arena};
     text_add(&name, "operator");
     text_add(&name, token_kind_spelling(kind));
     text_add(&name, is_pair ? token_kind_spelling(second) : "");

@@ -33,7 +33,7 @@ static void parse_parameter(Parser *p, Decl *function)
     parameter->loc = name ? name : p->loc - 1;
     parameter->name =
         name ? p->tokens[name].text
-             : parser_name(p, arena_printf(p->compile->arena, "<parameter %u>", function->parameters.count));
+             : parser_name(p, arena_printf(p->arena, "<parameter %u>", function->parameters.count));
     parameter->type = type;
     parse_semantics(p, parameter);
     if (accept_token(p, TOKEN_ASSIGN))
@@ -93,7 +93,7 @@ void parse_function_rest(Parser *p, Decl *function)
 // It becomes a function with the attribute that says the same.
 void parse_function_extension(Parser *p, Decl *function)
 {
-    function->name = parser_name(p, arena_printf(p->compile->arena, "<derivative %u>", p->loc));
+    function->name = parser_name(p, arena_printf(p->arena, "<derivative %u>", p->loc));
     advance(p);
     parse_own_generics(p, function);
     bool is_forward = name_is(p->token.text, "fwd_diff");

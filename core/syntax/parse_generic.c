@@ -37,7 +37,7 @@ static void parse_generic_parameter(Parser *p, DeclVec *generics)
     if (at(p, TOKEN_IDENTIFIER) || p->is_slang)
         parameter->name = expect_name(p);
     else
-        parameter->name = parser_name(p, arena_printf(p->compile->arena, "<parameter %u>", generics->count));
+        parameter->name = parser_name(p, arena_printf(p->arena, "<parameter %u>", generics->count));
     if (!type && accept_token(p, TOKEN_COLON)) {
         if (is_let)
             parameter->type = parse_type(p);

@@ -38,7 +38,7 @@ static Scalar real_scalar(const Parser *p, const NumberLiteral *number)
 Node *parse_number(Parser *p)
 {
     NumberLiteral number;
-    const char *problem = literal_number(p->compile->arena, p->token.text, &number);
+    const char *problem = literal_number(p->arena, p->token.text, &number);
     Node *node = node_new(p, number.is_float ? NODE_REAL : NODE_INTEGER);
     node->has_suffix = number.width || number.is_unsigned;
     node->scalar = number.is_float ? real_scalar(p, &number) : integer_scalar(p, &number);
@@ -64,7 +64,7 @@ Node *parse_character(Parser *p)
 Node *parse_string(Parser *p)
 {
     Node *node = node_new(p, NODE_STRING);
-    Text value = {.arena = p->compile->arena};
+    Text value = {.arena = p->arena};
     while (at(p, TOKEN_STRING))
         finish_literal(p, node, literal_string(p->token.text, &value));
     node->name = name_intern(p->compile->names, value.bytes, value.length);

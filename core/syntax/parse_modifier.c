@@ -32,7 +32,7 @@ Modifier *modifier_add(Parser *p, Modifier **list, const Name *name)
         if (++count > LIMIT_NESTING)
             report_fatal(p->compile, p->loc, CODE_LIMIT, "more than the limit of %d modifiers stand together",
                          LIMIT_NESTING);
-    *list = ARENA_NEW(p->compile->arena, Modifier);
+    *list = ARENA_NEW(p->arena, Modifier);
     (*list)->name = name;
     (*list)->loc = p->loc;
     return *list;
@@ -51,10 +51,10 @@ static const Name *parse_attribute_name(Parser *p)
     accept_token(p, TOKEN_SCOPE);
     const Name *name = expect_name(p);
     if (p->is_slang && !strncmp(name->text, "vk_", 3))
-        return parser_name(p, arena_printf(p->compile->arena, "vk::%s", name->text + 3));
+        return parser_name(p, arena_printf(p->arena, "vk::%s", name->text + 3));
     if (!at(p, TOKEN_SCOPE))
         return name;
-    Text path = {.arena = p->compile->arena};
+    Text path = {.arena = p->arena};
     text_add(&path, name->text);
     while (accept_token(p, TOKEN_SCOPE)) {
         text_add(&path, "::");
@@ -118,8 +118,8 @@ static void parse_layout(Parser *p, Modifier **list)
             continue;
         }
         const char *space = has_vulkan_attribute(qualifier) ? "vk" : "layout";
-        Modifier *modifier = modifier_add(
-            p, list, parser_name(p, arena_printf(p->compile->arena, "%s::%s", space, qualifier->text)));
+        Modifier *modifier =
+            modifier_add(p, list, parser_name(p, arena_printf(p->arena, "%s::%s", space, qualifier->text)));
         if (value)
             PARSER_PUSH(p, &modifier->arguments, value);
     } while (accept_token(p, TOKEN_COMMA));
@@ -226,7 +226,7 @@ static Node *parse_register_word(Parser *p)
     advance(p);
     const char *text = word->name->text;
     unsigned long long index = strtoull(text + 1, NULL, 10) + parse_number(p)->integer;
-    word->name = parser_name(p, arena_printf(p->compile->arena, "%c%llu", *text, index));
+    word->name = parser_name(p, arena_printf(p->arena, "%c%llu", *text, index));
     expect(p, TOKEN_RIGHT_BRACKET);
     return word;
 }

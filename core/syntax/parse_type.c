@@ -76,7 +76,7 @@ static Node *parse_signed_type(Parser *p)
         base = expect_name(p)->text;
     const char *signed_part = strstr(base, "int"); // as in min16int
     if (is_unsigned && signed_part && !strstr(base, "uint"))
-        base = arena_printf(p->compile->arena, "%.*su%s", (int)(signed_part - base), base, signed_part);
+        base = arena_printf(p->arena, "%.*su%s", (int)(signed_part - base), base, signed_part);
     node->name = parser_name(p, base);
     return node;
 }

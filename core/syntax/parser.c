@@ -66,7 +66,7 @@ void expect(Parser *p, TokenKind kind)
                      token_spelling(&p->tokens[p->loc - 1]));
         stop_reading(p);
     }
-    parser_fail(p, arena_printf(p->compile->arena, "'%s'", token_kind_spelling(kind)));
+    parser_fail(p, arena_printf(p->arena, "'%s'", token_kind_spelling(kind)));
 }
 
 void expect_closing_angle(Parser *p)
@@ -137,7 +137,7 @@ const Name *parser_name(Parser *p, const char *text)
 
 Node *node_new(Parser *p, NodeKind kind)
 {
-    Node *node = ARENA_NEW(p->compile->arena, Node);
+    Node *node = ARENA_NEW(p->arena, Node);
     node->kind = kind;
     node->loc = p->loc;
     return node;
@@ -159,7 +159,7 @@ Node *node_named(Parser *p, NodeKind kind, const Name *name)
 
 Decl *parser_new_decl(Parser *p, DeclKind kind, Container container, const Modifiers *modifiers)
 {
-    Decl *decl = ARENA_NEW(p->compile->arena, Decl);
+    Decl *decl = ARENA_NEW(p->arena, Decl);
     decl->kind = kind;
     decl->loc = p->loc;
     decl->parent = container.parent;
@@ -177,7 +177,7 @@ Decl *parser_new_decl(Parser *p, DeclKind kind, Container container, const Modif
     decl->flags |= modifiers->flags;
     Modifier **link = &decl->modifiers;
     for (const Modifier *modifier = modifiers->first; modifier; modifier = modifier->next) {
-        *link = arena_copy(p->compile->arena, modifier, sizeof *modifier);
+        *link = arena_copy(p->arena, modifier, sizeof *modifier);
         link = &(*link)->next;
     }
     decl->generics = modifiers->generics;
@@ -193,14 +193,14 @@ void names_declare(Parser *p, const Name *name, NameClass class)
     if (p->defers || !name)
         return;
     PARSER_PUSH(p, &p->shadowed, ((ShadowedName){name, (NameClass)map_get(&p->names, MAP_KEY(name))}));
-    map_put(p->compile->arena, &p->names, MAP_KEY(name), class);
+    map_put(p->arena, &p->names, MAP_KEY(name), class);
 }
 
 void names_restore(Parser *p, uint32_t shadowed_count)
 {
     while (p->shadowed.count > shadowed_count) {
         ShadowedName entry = p->shadowed.items[--p->shadowed.count];
-        map_put(p->compile->arena, &p->names, MAP_KEY(entry.name), entry.earlier);
+        map_put(p->arena, &p->names, MAP_KEY(entry.name), entry.earlier);
     }
 }
 
@@ -226,6 +226,7 @@ static Parser parser_start(Compile *compile, TokenRange range, const NameOracle 
     bool is_slang = compile->dialect->is_slang;
     bool is_prelude = compile->prelude_start && range.begin >= compile->prelude_start;
     Parser parser = {.compile = compile,
+                     .arena = compile->trees,
                      .tokens = compile->tokens.items,
                      .end = range.end,
                      .oracle = oracle,
@@ -271,9 +272,10 @@ Node *parse_text(Compile *compile, const char *text, const NameOracle *oracle)
     return parse_whole(&parser, parse_type_or_value);
 }
 
-Node *parse_body(Compile *compile, TokenRange range, const NameOracle *oracle)
+Node *parse_body(Compile *compile, Arena *arena, TokenRange range, const NameOracle *oracle)
 {
     Parser parser = parser_start(compile, range, oracle);
+    parser.arena = arena;
     return parse_block(&parser);
 }
 

@@ -31,7 +31,7 @@ void parse_prelude(Compile *compile, const char *text, uint32_t length, Decl *mo
 // Lexes and parses a type or an expression that the request spells, such as a specialization argument.
 Node *parse_text(Compile *compile, const char *text, const NameOracle *oracle);
 
-Node *parse_body(Compile *compile, TokenRange range, const NameOracle *oracle); // a NODE_BLOCK
+Node *parse_body(Compile *compile, Arena *arena, TokenRange range, const NameOracle *oracle); // a NODE_BLOCK
 Node *parse_deferred(Compile *compile, TokenRange range, const NameOracle *oracle);
 
 #endif

@@ -21,6 +21,61 @@ TEST(arena_memory_is_zeroed_and_apart)
     arena_free(&arena);
 }
 
+typedef struct Block {
+    unsigned char *bytes;
+    size_t size;
+} Block;
+
+static bool is_all(Block block, unsigned char byte)
+{
+    return block.bytes[0] == byte && !memcmp(block.bytes, block.bytes + 1, block.size - 1);
+}
+
+TEST(memory_given_back_returns_zeroed_and_spares_the_rest)
+{
+    enum { BLOCKS = 200 };
+    Arena parent = {0}, child = {.parent = &parent};
+    Block blocks[BLOCKS] = {0}; // the odd ones are the child's
+    uint64_t seed = 4;
+    for (int step = 1; step <= 20000; step++) {
+        size_t i = test_random(&seed) % BLOCKS;
+        Arena *arena = i % 2 ? &child : &parent;
+        if (blocks[i].size) {
+            assert_true(is_all(blocks[i], (unsigned char)(i + 1)));
+            arena_give_back(arena, blocks[i].bytes, blocks[i].size);
+        }
+        size_t size = test_random(&seed) % ((size_t)1 << test_random(&seed) % 18) + 1;
+        blocks[i] = (Block){arena_alloc(arena, size), size};
+        assert_int_equal((uintptr_t)blocks[i].bytes % 8, 0);
+        assert_true(is_all(blocks[i], 0));
+        memset(blocks[i].bytes, (int)i + 1, size);
+        if (step % 1000 == 0) {
+            arena_free(&child);
+            for (i = 1; i < BLOCKS; i += 2)
+                blocks[i].size = 0;
+        }
+    }
+    arena_free(&parent);
+}
+
+// The sanitizer's arenas forbid what was given back, instead of reusing it.
+#ifndef __SANITIZE_ADDRESS__
+TEST(a_freed_child_leaves_its_memory_to_the_next)
+{
+    Arena parent = {0};
+    size_t first = 0;
+    for (int round = 0; round < 50; round++) {
+        Arena child = {.parent = &parent};
+        for (int i = 0; i < 20000; i++)
+            arena_alloc(&child, 72);
+        arena_free(&child);
+        first = round ? first : parent.reserved;
+    }
+    assert_int_equal(parent.reserved, first);
+    arena_free(&parent);
+}
+#endif
+
 TEST(map_agrees_with_an_array)
 {
     enum { KEYS = 3000 };
@@ -76,6 +131,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arena_memory_is_zeroed_and_apart),
+        cmocka_unit_test(memory_given_back_returns_zeroed_and_spares_the_rest),
+#ifndef __SANITIZE_ADDRESS__
+        cmocka_unit_test(a_freed_child_leaves_its_memory_to_the_next),
+#endif
         cmocka_unit_test(map_agrees_with_an_array),
         cmocka_unit_test(equal_strings_intern_alike),
         cmocka_unit_test(halves_round_to_nearest_even),

@@ -14,7 +14,7 @@
 static void parse_bodies(Compile *compile, const Decl *decl)
 {
     if (decl->body.end)
-        parse_body(compile, decl->body, NULL);
+        parse_body(compile, compile->trees, decl->body, NULL);
     if (decl->value && decl->value->kind == NODE_DEFERRED)
         parse_deferred(compile, decl->value->range, NULL);
     VEC_EACH (member, &decl->members)
@@ -29,7 +29,8 @@ static uint32_t count_errors(NameTable *names, const char *key, bool is_slang)
     Arena arena = {0};
     Options options = {0};
     Dialect dialect = {.is_slang = is_slang};
-    Compile compile = {.arena = &arena, .names = names, .options = &options, .dialect = &dialect};
+    Compile compile = {
+        .arena = &arena, .trees = &arena, .names = names, .options = &options, .dialect = &dialect};
     VEC_PUSH(&arena, &compile.tokens, (Token){0});
     compile.prelude_start = 1;
     Decl module = {.kind = DECL_MODULE};
