@@ -59,7 +59,7 @@ def measure_scaling(folder: Path, _: bool) -> Table:
     for name, (generator, count) in SCALING.items():
         sources = [write_files(folder / f"{name} {size}", generator(size)) for size in (count, 10 * count)]
         commands = [command_for("kiln", KILN, source, "compute", folder / "out.spv") for source in sources]
-        times = middle_round(lambda: 1000 * processor_seconds(commands[0]), lambda: 1000 * processor_seconds(commands[1]), 11)
+        times = middle_round(lambda: 1000 * processor_seconds(commands[0]), lambda: 1000 * processor_seconds(commands[1]), 41)
         table.append([name, f"{count:,} to {10 * count:,}", *compare(*times), *compare(*map(mebibytes, commands))])
 
     memory: dict[int, float] = {}
