@@ -1,4 +1,5 @@
-// Validates and executes WGSL with Dawn. Each line of input is a job of job.py, as JSON, and is answered by one line.
+// Validates and executes WGSL with Dawn. Each line of input is a job of job.py, as JSON, and is answered by one line
+// on descriptor 3, since Dawn prints a shader's warnings to standard output.
 'use strict';
 const fs = require('node:fs');
 const readline = require('node:readline');
@@ -6,6 +7,7 @@ const { setImmediate } = require('node:timers/promises');
 const { create, globals } = require(require.resolve('webgpu').replace(/index\.js$/, `dist/linux-${process.arch}/dawn.node`));
 const { GPUBufferUsage, GPUMapMode, GPUTextureUsage } = globals;
 
+const ANSWERS = 3;
 const ROW_ALIGNMENT = 256;
 const NEVER_CHANGES = new Int32Array(new SharedArrayBuffer(4));
 const gpu = create([`backend=${process.argv[2]}`]);
@@ -184,7 +186,7 @@ async function main() {
     const device = await openDevice();
     for await (const line of readline.createInterface({ input: process.stdin })) {
         const answer = await serve(device, JSON.parse(line)).then(() => 'ok', (error) => error.message);
-        fs.writeSync(process.stdout.fd, `${answer.trim().replaceAll('\n', '\\n')}\n`);
+        fs.writeSync(ANSWERS, `${answer.trim().replaceAll('\n', '\\n')}\n`);
     }
     process.exit(0);
 }

@@ -113,7 +113,7 @@ class Vulkan(Driver):
 
 class Dawn(Driver):
     # Dawn refuses Debian 12's lavapipe. Its null back end still validates.
-    command = ["node", str(HERE / "dawn.cjs"), "vulkan" if HAS_RECENT_TOOLS else "null"]
+    command = ["sh", "-c", 'exec node "$@" 3>&1 >&2', "sh", str(HERE / "dawn.cjs"), "vulkan" if HAS_RECENT_TOOLS else "null"]
 
     def validate(self, path: Path) -> str | None:
         return self.ask(json.dumps({"validate": str(path)}))
